@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace qs {
+
+/// A whole file, mapped read-only. If another program shortens the file, reads past its new end give zeros
+/// instead of a crash, so call throwIfChanged() before trusting what was read.
+class MappedFile {
+public:
+    explicit MappedFile(std::filesystem::path path);
+    ~MappedFile();
+    MappedFile(const MappedFile&) = delete;
+    MappedFile& operator=(const MappedFile&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    std::span<const uint8_t> bytes() const { return {data_, size_}; }
+    std::string_view text() const { return {reinterpret_cast<const char*>(data_), size_}; }
+
+    /// Throws if the file was shortened or rewritten in place. Renaming another file over it does no harm.
+    void throwIfChanged() const;
+
+private:
+    std::filesystem::path path_;
+    const uint8_t* data_ = nullptr;
+    size_t size_ = 0;
+    int descriptor_ = -1;
+    int guard_ = -1;
+    int64_t modified_ = 0;
+};
+
+/// The bytes of a small file or a pipe; refuses more than `limit`.
+std::string readFile(const std::filesystem::path& path, size_t limit = size_t{256} << 20);
+
+}  // namespace qs

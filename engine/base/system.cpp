@@ -1,0 +1,122 @@
+#include "base/system.h"
+
+#include <hwloc.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+namespace qs {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path xdgFolder(const char* variable, const char* underHome) {
+    const fs::path chosen = environment(variable).value_or("");
+    return chosen.is_absolute() ? chosen : homeFolder() / underHome;
+}
+
+/// The number after `label` in a file of "label number" lines; 0 if absent or not a number.
+uint64_t numberAfter(const fs::path& file, const std::string& label = "") {
+    std::ifstream stream(file);
+    for (std::string line; std::getline(stream, line);) {
+        if (line.starts_with(label)) return std::strtoull(line.c_str() + label.size(), nullptr, 10);
+    }
+    return 0;
+}
+
+/// Visits this process's cgroup (v2) and each one above it, since any of them may hold the limit.
+template <class Visit>
+void forEachCgroup(Visit visit) {
+    std::ifstream stream("/proc/self/cgroup");
+    for (std::string line; std::getline(stream, line);) {
+        if (!line.starts_with("0::/")) continue;
+        for (fs::path group = line.substr(4);; group = group.parent_path()) {
+            visit("/sys/fs/cgroup" / group);
+            if (group.empty()) break;
+        }
+    }
+}
+
+int physicalCoresInMask() {
+    // Discovery stops at cores: probing devices and caches would cost start-up time.
+    hwloc_topology_t topology = nullptr;
+    if (hwloc_topology_init(&topology) != 0) return 0;
+    hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE);
+    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
+    int cores = 0;
+    if (hwloc_topology_load(topology) == 0 && hwloc_get_cpubind(topology, mask, HWLOC_CPUBIND_THREAD) == 0) {
+        hwloc_obj_t core = nullptr;
+        while ((core = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_CORE, core))) {
+            cores += hwloc_bitmap_intersects(core->cpuset, mask);
+        }
+    }
+    hwloc_bitmap_free(mask);
+    hwloc_topology_destroy(topology);
+    return cores;
+}
+
+}  // namespace
+
+std::optional<std::string> environment(const char* name) {
+    const char* value = std::getenv(name);
+    if (!value || !*value) return std::nullopt;
+    return value;
+}
+
+fs::path homeFolder() {
+    if (const auto home = environment("HOME")) return *home;
+    const passwd* user = getpwuid(getuid());
+    return user ? user->pw_dir : "/";
+}
+
+fs::path cacheHome() {
+    return xdgFolder("XDG_CACHE_HOME", ".cache");
+}
+
+fs::path dataFolder() {
+    return xdgFolder("XDG_DATA_HOME", ".local/share") / "quantscope";
+}
+
+bool isTerminal(std::FILE* stream) {
+    return isatty(fileno(stream)) != 0;
+}
+
+int usableCores() {
+    static const int count = [] {
+        int64_t cores = physicalCoresInMask();
+        if (cores == 0) cores = std::thread::hardware_concurrency();
+        forEachCgroup([&](const fs::path& group) {
+            int64_t quota = 0;
+            int64_t period = 0;
+            if (std::ifstream(group / "cpu.max") >> quota >> period && period > 0) {
+                cores = std::min(cores, quota / period);
+            }
+        });
+        return static_cast<int>(std::max<int64_t>(cores, 1));
+    }();
+    return count;
+}
+
+MemoryStatus memoryStatus() {
+    MemoryStatus status{
+        numberAfter("/proc/meminfo", "MemTotal:") << 10, numberAfter("/proc/meminfo", "MemAvailable:") << 10,
+        numberAfter("/proc/self/status", "VmRSS:") << 10, numberAfter("/proc/self/status", "RssAnon:") << 10};
+    forEachCgroup([&](const fs::path& group) {
+        const uint64_t limit = numberAfter(group / "memory.max");
+        if (limit == 0) return;
+        const uint64_t ceiling = limit + numberAfter(group / "memory.stat", "active_file ") +
+                                 numberAfter(group / "memory.stat", "inactive_file ");
+        const uint64_t used = numberAfter(group / "memory.current");
+        status.total = std::min(status.total, limit);
+        status.available = std::min(status.available, ceiling - std::min(used, ceiling));
+    });
+    return status;
+}
+
+}  // namespace qs

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace qs {
+
+/// An environment variable; an empty one counts as unset.
+std::optional<std::string> environment(const char* name);
+
+std::filesystem::path homeFolder();
+/// $XDG_CACHE_HOME or ~/.cache.
+std::filesystem::path cacheHome();
+/// Our own folder under $XDG_DATA_HOME or ~/.local/share.
+std::filesystem::path dataFolder();
+
+bool isTerminal(std::FILE* stream);
+
+/// Physical cores that this process may use, within its affinity mask and container quota.
+int usableCores();
+
+struct MemoryStatus {
+    uint64_t total = 0;      ///< The machine's RAM, or the container's limit if lower.
+    uint64_t available = 0;  ///< What could still be had without swapping.
+    uint64_t resident = 0;   ///< This process, mapped files included.
+    uint64_t anonymous = 0;  ///< This process's private part.
+};
+MemoryStatus memoryStatus();
+
+}  // namespace qs

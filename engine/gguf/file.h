@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "gguf/metadata.h"
+#include "quant/types.h"
+
+namespace qs::gguf {
+
+enum class Kind { Model, Projector, Adapter, Imatrix };
+
+struct Tensor {
+    std::string name;
+    std::vector<uint64_t> shape;  ///< In file order: shape[0] is the contiguous row.
+    uint32_t typeId = 0;
+    const quant::TypeInfo* type = nullptr;  ///< Null if we cannot decode it.
+    std::string typeName;                   ///< Also for removed, fork-only and unknown types.
+    uint64_t offset = 0;                    ///< From the start of its shard's data section, as stored.
+    uint64_t bytes = 0;
+    uint32_t shard = 0;
+    std::string problem;  ///< Why its values cannot be read; empty if they can.
+
+    uint64_t elements() const;
+};
+
+/// A GGUF file, or a set of shards, over read-only mappings. Immutable, so threads may share it.
+class File {
+public:
+    /// Succeeds whenever the tensor table can be read, and touches no tensor data.
+    static std::shared_ptr<const File> open(const std::filesystem::path& path);
+
+    const std::filesystem::path& path() const;
+    std::vector<std::filesystem::path> shardPaths() const;
+    uint64_t fileBytes() const;
+    Kind kind() const;
+    bool bigEndian() const;
+    const Metadata& metadata() const;
+    const std::vector<Tensor>& tensors() const;
+    const Tensor* find(std::string_view name) const;
+    /// What is wrong with the file, in plain words. A file with problems can be explored but not run.
+    const std::vector<std::string>& problems() const;
+
+    /// The tensor's bytes in the mapping; throws its problem if it has one.
+    std::span<const uint8_t> data(const Tensor& tensor) const;
+    /// Decodes out.size() weights from `first` on, both multiples of the block size, in either byte order.
+    void decode(const Tensor& tensor, uint64_t first, std::span<float> out) const;
+    /// Throws if a shard was shortened or rewritten since it was opened.
+    void throwIfChanged() const;
+};
+
+}  // namespace qs::gguf

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "base/progress.h"
+#include "gguf/metadata.h"
+#include "quant/types.h"
+
+namespace qs::gguf {
+
+/// Writes a version 3 file. Tensor data is produced piece by piece, so memory stays bounded.
+class Writer {
+public:
+    using Sink = std::function<void(std::span<const uint8_t> bytes)>;
+    /// Passes a tensor's encoded bytes to the sink, in order, in as many pieces as it likes.
+    using Producer = std::function<void(const Sink& sink)>;
+
+    explicit Writer(Metadata metadata);
+
+    void addTensor(std::string name, std::vector<uint64_t> shape, quant::Type type, Producer producer);
+    uint64_t fileBytes() const;
+    /// Checks for space, writes aside and renames.
+    void write(const std::filesystem::path& path, const Progress& progress = {}) const;
+};
+
+}  // namespace qs::gguf

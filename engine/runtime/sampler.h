@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "text/tokenizer.h"
+
+namespace qs::runtime {
+
+struct Sampling {
+    float temperature = 0.7F;  ///< 0 picks the likeliest token.
+    int topK = 40;             ///< 0 keeps all.
+    float topP = 0.95F;
+    float minP = 0.05F;
+    float repeatPenalty = 1;
+    float frequencyPenalty = 0;
+    float presencePenalty = 0;
+    int penaltyWindow = 64;             ///< How many recent tokens the penalties look at.
+    std::optional<uint64_t> seed = {};  ///< Random if empty.
+};
+
+/// The defaults above, with whatever the file's general.sampling.* keys recommend.
+Sampling defaultSampling(const gguf::Metadata& metadata);
+
+class Sampler {
+public:
+    /// Throws if a setting is out of range.
+    explicit Sampler(const Sampling& settings);
+    /// Picks the token to follow `history`. May overwrite `logits`; throws if they hold NaN.
+    text::Token pick(std::span<float> logits, std::span<const text::Token> history);
+};
+
+}  // namespace qs::runtime

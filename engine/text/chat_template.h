@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "base/error.h"
+#include "text/marked_text.h"
+
+namespace qs::text {
+
+struct ChatMessage {
+    std::string role;  ///< "system", "user" or "assistant".
+    std::string content;
+};
+
+/// A template that does not parse, fails, or refuses the conversation. The text says where and why.
+class TemplateError : public Error {
+public:
+    using Error::Error;
+};
+
+/// A Jinja chat template, with the variables that transformers gives it.
+class ChatTemplate {
+public:
+    ChatTemplate(std::string_view source, std::string bosText, std::string eosText);
+
+    /// The prompt for the next reply. Every message's content is marked as the user's.
+    MarkedText render(std::span<const ChatMessage> messages) const;
+};
+
+/// Jinja source of a common format ("chatml", "plain", ...), for files whose own template is missing or
+/// fails.
+std::optional<std::string_view> builtinTemplate(std::string_view name);
+std::vector<std::string> builtinTemplateNames();
+
+}  // namespace qs::text

@@ -1,0 +1,33 @@
+# Tests spend their time in the engine, so their own code is left unoptimised to build quickly.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(qs_test_support STATIC ${support_sources})
+target_include_directories(qs_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(qs_test_support PUBLIC qs_engine Qt6::Test Qt6::Network)
+target_compile_definitions(qs_test_support PRIVATE
+    QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
+
+# FOLDER/NAME_test.cpp becomes the program and the CTest test FOLDER_NAME.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "_test\\.cpp$" "" name "${source}")
+    string(REPLACE "/" "_" name "${name}")
+    if(name MATCHES "^ui_" AND NOT QUANTSCOPE_WINDOW)
+        continue()
+    endif()
+    add_executable(${name} "${source}")
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name} PRIVATE qs_test_support)
+    if(name MATCHES "^ui_")
+        target_link_libraries(${name} PRIVATE qs_ui)
+    elseif(name MATCHES "^cli_")
+        add_dependencies(${name} quantscope-cli)
+    endif()
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 300)
+    if(name MATCHES "conformance")
+        set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "QUANTSCOPE_CONFORMANCE is not set")
+    endif()
+endforeach()
