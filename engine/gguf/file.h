@@ -11,17 +11,20 @@ namespace qs::gguf {
 
 enum class Kind { Model, Projector, Adapter, Imatrix };
 
+struct Shard;
+
 struct Tensor {
     std::string name;
-    std::vector<uint64_t> shape;  ///< In file order: shape[0] is the contiguous row.
+    std::vector<uint64_t> shape;  ///< In file order: shape[0] is the contiguous row. Empty for a scalar.
     uint32_t typeId = 0;
     const quant::TypeInfo* type = nullptr;  ///< Null if we cannot decode it.
     std::string typeName;                   ///< Also for removed, fork-only and unknown types.
     uint64_t offset = 0;                    ///< From the start of its shard's data section, as stored.
     uint64_t bytes = 0;
-    uint32_t shard = 0;
+    uint32_t shard = 0;   ///< An index into File::shardPaths().
     std::string problem;  ///< Why its values cannot be read; empty if they can.
 
+    /// 0 for a shape too large to be real.
     uint64_t elements() const;
 };
 
@@ -31,23 +34,38 @@ public:
     /// Succeeds whenever the tensor table can be read, and touches no tensor data.
     static std::shared_ptr<const File> open(const std::filesystem::path& path);
 
-    const std::filesystem::path& path() const;
+    ~File();
+
+    /// The path that was opened, which may be any shard.
+    const std::filesystem::path& path() const { return path_; }
     std::vector<std::filesystem::path> shardPaths() const;
     uint64_t fileBytes() const;
     Kind kind() const;
     bool bigEndian() const;
     const Metadata& metadata() const;
-    const std::vector<Tensor>& tensors() const;
+    const std::vector<Tensor>& tensors() const { return tensors_; }
     const Tensor* find(std::string_view name) const;
     /// What is wrong with the file, in plain words. A file with problems can be explored but not run.
-    const std::vector<std::string>& problems() const;
+    const std::vector<std::string>& problems() const { return problems_; }
 
     /// The tensor's bytes in the mapping; throws its problem if it has one.
     std::span<const uint8_t> data(const Tensor& tensor) const;
     /// Decodes out.size() weights from `first` on, both multiples of the block size, in either byte order.
     void decode(const Tensor& tensor, uint64_t first, std::span<float> out) const;
+    /// Like decode(), but gives the blocks of `count` weights still encoded, in little-endian order.
+    std::vector<uint8_t> copyBlocks(const Tensor& tensor, uint64_t first, uint64_t count) const;
     /// Throws if a shard was shortened or rewritten since it was opened.
     void throwIfChanged() const;
+
+private:
+    explicit File(const std::filesystem::path& path);
+    std::span<const uint8_t> blocks(const Tensor& tensor, uint64_t first, uint64_t count) const;
+
+    std::filesystem::path path_;
+    std::vector<Shard> shards_;
+    std::vector<Tensor> tensors_;
+    std::unordered_map<std::string_view, const Tensor*> tensorsByName_;
+    std::vector<std::string> problems_;
 };
 
 }  // namespace qs::gguf

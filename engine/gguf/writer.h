@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <span>
+#include <unordered_set>
 
 #include "base/progress.h"
 #include "gguf/metadata.h"
@@ -23,6 +24,25 @@ public:
     uint64_t fileBytes() const;
     /// Checks for space, writes aside and renames.
     void write(const std::filesystem::path& path, const Progress& progress = {}) const;
+
+private:
+    struct Entry {
+        std::string name;
+        std::vector<uint64_t> shape;
+        quant::Type type;
+        Producer producer;
+        uint64_t offset;
+        uint64_t bytes;
+    };
+
+    /// Everything before the tensor data, padded.
+    std::string header() const;
+
+    Metadata metadata_;
+    uint64_t alignment_;
+    std::vector<Entry> entries_;
+    std::unordered_set<std::string> names_;
+    uint64_t dataBytes_ = 0;
 };
 
 }  // namespace qs::gguf

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/mapped_file.h"
+#include "gguf/file.h"
+
+namespace qs::gguf {
+
+/// One physical GGUF file. File joins one or more.
+struct Shard {
+    std::unique_ptr<MappedFile> mapping;
+    bool bigEndian = false;
+    Metadata metadata;
+    std::vector<Tensor> tensors;
+    uint64_t tableEnd = 0;
+    uint64_t dataStart = 0;
+    std::vector<std::string> problems;
+
+    std::string fileName() const { return mapping->path().filename().string(); }
+};
+
+/// Reads the metadata and the tensor table as they are stored; throws if that cannot be done.
+Shard readShard(const std::filesystem::path& path);
+
+/// Gives each tensor its type and size, checks them against the offsets and the file, and notes problems.
+void placeTensors(Shard& shard);
+
+/// The shard at `path` and those that belong with it, in order. Adds what is wrong with the set to
+/// `problems`.
+std::vector<Shard> readShardSet(const std::filesystem::path& path, std::vector<std::string>& problems);
+
+}  // namespace qs::gguf
