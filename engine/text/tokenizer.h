@@ -19,6 +19,9 @@ public:
 };
 std::vector<std::string> preTokenizerNames();
 
+/// Longer text is refused, as merging needs many times its size in memory.
+constexpr size_t maxTextBytes = size_t{64} << 20;
+
 /// The tokenizer that a file's metadata describes. Immutable, so threads may share it.
 class Tokenizer {
 public:
@@ -42,6 +45,10 @@ public:
     std::optional<Token> eos() const;
     /// Whether SentencePiece's leading space is added to text.
     bool addsSpacePrefix() const;
+
+private:
+    class Implementation;
+    std::unique_ptr<const Implementation> implementation_;
 };
 
 /// Turns tokens into valid UTF-8 as they arrive. Control tokens give no text.
@@ -52,6 +59,13 @@ public:
     /// Holds back the bytes of an unfinished character, and replaces invalid ones with U+FFFD.
     std::string push(Token token);
     std::string flush();
+
+private:
+    std::string release(bool atEnd);
+
+    const Tokenizer* tokenizer_;
+    bool dropsSpace_;
+    std::string held_;
 };
 
 }  // namespace qs::text
