@@ -5,6 +5,7 @@ target_link_libraries(qs_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(qs_base PUBLIC QUANTSCOPE_VERSION="${PROJECT_VERSION}")
 
 quantscope_layer(quant USES base)
+target_compile_options(qs_quant PRIVATE -O3)
 quantscope_layer(gguf USES quant)
 quantscope_layer(text USES gguf LIBRARIES PkgConfig::PCRE2 PkgConfig::UTF8PROC)
 quantscope_layer(graph USES quant)
