@@ -1,0 +1,62 @@
+#include "convert/chat_templates.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "base/mapped_file.h"
+
+namespace qs::convert {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Templates = std::map<std::string, std::string>;
+
+/// Without the byte order mark and carriage returns that an editor may have added.
+std::string readTemplate(const fs::path& path) {
+    const std::string bytes = readFile(path);
+    std::string text;
+    for (size_t index = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; index < bytes.size(); ++index) {
+        if (bytes[index] != '\r' || bytes[index + 1] != '\n') text += bytes[index];
+    }
+    return text;
+}
+
+/// As in transformers, template files win over the entry in the settings.
+Templates readTemplates(const fs::path& folder, const Field& settings) {
+    Templates templates;
+    std::error_code absent;
+    if (fs::exists(folder / "chat_template.jinja", absent)) {
+        templates["default"] = readTemplate(folder / "chat_template.jinja");
+    }
+    for (const auto& entry : fs::directory_iterator(folder / "additional_chat_templates", absent)) {
+        if (entry.path().extension() == ".jinja") templates[entry.path().stem()] = readTemplate(entry.path());
+    }
+    if (!templates.empty()) return templates;
+
+    const Field stored = Field::loadIfPresent(folder / "chat_template.json")["chat_template"].orElse(
+        settings["chat_template"]);
+    if (stored.isString()) return {{"default", stored.string()}};
+    for (const Field& item : stored.items()) templates[item["name"].string()] = item["template"].string();
+    return templates;
+}
+
+}  // namespace
+
+void addChatTemplates(gguf::Metadata& metadata, const fs::path& folder, const Field& settings) {
+    std::vector<std::string> names;
+    for (const auto& [name, text] : readTemplates(folder, settings)) {
+        std::string key = "tokenizer.chat_template";
+        if (name != "default") {
+            std::string& plain = names.emplace_back(name);
+            std::replace_if(
+                plain.begin(), plain.end(), [](uint8_t byte) { return !std::isalnum(byte); }, '_');
+            key += "." + plain;
+        }
+        metadata.set(key, gguf::Value::scalar(text));
+    }
+    if (!names.empty()) metadata.set("tokenizer.chat_templates", gguf::Value::array(names));
+}
+
+}  // namespace qs::convert

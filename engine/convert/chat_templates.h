@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "convert/field.h"
+#include "gguf/metadata.h"
+
+namespace qs::convert {
+
+/// Adds the folder's default and named chat templates. `settings` is its tokenizer_config.json.
+void addChatTemplates(gguf::Metadata& metadata, const std::filesystem::path& folder, const Field& settings);
+
+}  // namespace qs::convert

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "convert/field.h"
+#include "gguf/metadata.h"
+
+namespace qs::convert {
+
+/// Adds the tokenizer.* keys, with the token list padded to `size`. `config` and `generation` are the
+/// folder's config.json and generation_config.json.
+void addVocabulary(gguf::Metadata& metadata, const std::filesystem::path& folder, uint32_t size,
+                   const Field& config, const Field& generation);
+
+}  // namespace qs::convert
