@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/progress.h"
+
+struct evp_md_ctx_st;
+
+namespace qs {
+
+class Sha256 {
+public:
+    Sha256();
+
+    void add(std::string_view bytes);
+    /// The digest as 64 lower-case hex digits. Nothing can be added afterwards.
+    std::string finish();
+
+private:
+    std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
+};
+
+/// The digest of a whole file; progress is reported under `stage`.
+std::string sha256OfFile(const std::filesystem::path& path, const Progress& progress = {},
+                         const std::string& stage = {});
+
+}  // namespace qs
