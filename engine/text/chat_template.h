@@ -1,13 +1,19 @@
 #pragma once
 
+#include <ctime>
 #include <memory>
 #include <optional>
 #include <span>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "text/marked_text.h"
 
 namespace qs::text {
+
+namespace jinja {
+struct Program;
+}
 
 struct ChatMessage {
     std::string role;  ///< "system", "user" or "assistant".
@@ -20,13 +26,24 @@ public:
     using Error::Error;
 };
 
-/// A Jinja chat template, with the variables that transformers gives it.
+/// A Jinja chat template, with the variables that transformers gives it. Immutable and cheap to copy, so
+/// threads may share it.
 class ChatTemplate {
 public:
     ChatTemplate(std::string_view source, std::string bosText, std::string eosText);
 
     /// The prompt for the next reply. Every message's content is marked as the user's.
     MarkedText render(std::span<const ChatMessage> messages) const;
+
+    /// Renders with the variables in the object `context`, which may replace `bos_token` and `eos_token`.
+    /// Every string in `messages`, `tools` and `documents` is marked as the user's, except the messages'
+    /// roles. `now` is what strftime_now() reads.
+    MarkedText renderContext(const Json& context, const std::tm& now) const;
+
+private:
+    std::shared_ptr<const jinja::Program> program_;
+    std::string bosText_;
+    std::string eosText_;
 };
 
 /// Jinja source of a common format ("chatml", "plain", ...), for files whose own template is missing or
