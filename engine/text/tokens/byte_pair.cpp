@@ -14,6 +14,8 @@ class MergeTable {
 public:
     MergeTable(const gguf::Value& merges, const Vocabulary& vocabulary)
         : slots_(std::bit_ceil(merges.size() * 3 / 2 + 1)) {
+        std::vector<Slot> entries;
+        entries.reserve(merges.size());
         std::string joined;
         for (uint32_t rank = 0; rank < merges.size(); ++rank) {
             const std::string_view text = merges.string(rank);
@@ -29,9 +31,12 @@ public:
             if (left == noToken || right == noToken || result == noToken) {
                 throw damagedTokenizer(message("Merge {} needs a token that the vocabulary lacks.", rank));
             }
-            if (!vocabulary.isText(result)) continue;
-            Slot& slot = slots_[placeOf(left, right)];
-            if (slot.left == noToken) slot = {left, right, {rank, result}};
+            if (vocabulary.isText(result)) entries.push_back({left, right, {rank, result}});
+        }
+        // In a loop of their own, these cache misses overlap.
+        for (const Slot& entry : entries) {
+            Slot& slot = slots_[placeOf(entry.left, entry.right)];
+            if (slot.left == noToken) slot = entry;
         }
     }
 

@@ -35,13 +35,14 @@ std::vector<PreTokenizer> makeTable() {
         R"([!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|)" + spaces;
 
     return {
-        {.names = {"gpt-2", "mpt", "olmo", "phi-2", "jais", "trillion", "granite-docling", "exaone4",
-                   "gigachat", "a.x-4.0", "mellum", "modern-bert", "roberta-bpe", "jina-es", "jina-de",
-                   "jina-v1-en", "jina-v2-es", "jina-v2-de", "jina-v2-code"},
+        {.names = {"gpt-2", "phi-2", "jais", "trillion", "granite-docling", "exaone4", "gigachat", "a.x-4.0",
+                   "mellum", "modern-bert", "roberta-bpe", "jina-es", "jina-de", "jina-v1-en", "jina-v2-es",
+                   "jina-v2-de", "jina-v2-code"},
          .patterns = {gpt2}},
-        {.names = {"smollm", "starcoder", "refact", "command-r", "codeshell", "exaone", "minerva-7b",
-                   "mellum2"},
+        {.names = {"smollm", "starcoder", "refact", "codeshell", "exaone", "minerva-7b", "mellum2"},
          .patterns = {digit, gpt2}},
+        {.names = {"mpt", "olmo"}, .patterns = {gpt2}, .composes = true},
+        {.names = {"command-r"}, .patterns = {digit, gpt2}, .composes = true},
         {.names = {"falcon"}, .patterns = {R"([\p{P}$+<=>^~|`]+)", gpt2, "[0-9]{3}"}},
         {.names = {"default"}, .patterns = {R"([\p{P}$+<=>^~|]+)", gpt2, R"(\p{N}+)", "[0-9]{3}"}},
         {.names = {"deepseek-coder"},
