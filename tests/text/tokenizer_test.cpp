@@ -9,7 +9,7 @@
 using namespace qs;
 using namespace qs::text;
 using Builder = test::VocabularyBuilder;
-using enum Builder::Model;
+using enum tokens::Model;
 using enum Builder::Type;
 using gguf::Value;
 using Ids = std::vector<Token>;
