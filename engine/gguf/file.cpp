@@ -11,6 +11,10 @@ uint64_t Tensor::elements() const {
     return countElements(shape).value_or(0);
 }
 
+void Tensor::throwIfUnreadable() const {
+    if (!problem.empty()) throw Error("Cannot read the tensor {}. {}", name, problem);
+}
+
 std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
     return std::shared_ptr<const File>(new File(path));
 }
@@ -81,7 +85,7 @@ const Tensor* File::find(std::string_view name) const {
 }
 
 std::span<const uint8_t> File::data(const Tensor& tensor) const {
-    if (!tensor.problem.empty()) throw Error("Cannot read the tensor {}. {}", tensor.name, tensor.problem);
+    tensor.throwIfUnreadable();
     if (tensor.bytes == 0) return {};
     const Shard& shard = shards_.at(tensor.shard);
     return shard.mapping->bytes().subspan(shard.dataStart + tensor.offset, tensor.bytes);

@@ -26,6 +26,7 @@ struct Tensor {
 
     /// 0 for a shape too large to be real.
     uint64_t elements() const;
+    void throwIfUnreadable() const;
 };
 
 /// A GGUF file, or a set of shards, over read-only mappings. Immutable, so threads may share it.

@@ -50,4 +50,11 @@ Summary summarize(const File& file) {
     return summary;
 }
 
+std::string shapeText(const Tensor& tensor) {
+    std::string text;
+    for (const uint64_t dimension : tensor.shape)
+        text.append(text.empty() ? "" : " x ").append(std::to_string(dimension));
+    return text.empty() ? "1" : text;
+}
+
 }  // namespace qs::gguf

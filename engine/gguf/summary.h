@@ -16,4 +16,7 @@ struct Summary {
 
 Summary summarize(const File& file);
 
+/// "2048 x 512", in file order.
+std::string shapeText(const Tensor& tensor);
+
 }  // namespace qs::gguf

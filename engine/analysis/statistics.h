@@ -1,0 +1,35 @@
+#pragma once
+
+#include <limits>
+
+#include "base/progress.h"
+#include "gguf/file.h"
+
+namespace qs::analysis {
+
+/// Exact figures over all of a tensor's values. NaN and Inf are only counted; the rest is about finite
+/// values.
+struct Statistics {
+    static constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+    uint64_t finite = 0;
+    uint64_t zeros = 0;
+    uint64_t nans = 0;
+    uint64_t infinities = 0;
+    /// These four are NaN if no value is finite.
+    double min = undefined;
+    double max = undefined;
+    double mean = undefined;
+    double deviation = undefined;  ///< The standard deviation of the population, as NumPy's std.
+    /// Counts in equal bins from min to max. If those are the same, the middle bin has all.
+    std::vector<uint64_t> histogram = {};
+};
+
+constexpr size_t defaultBins = 64;
+constexpr size_t maxBins = 4096;
+
+/// Runs on the background pool in bounded memory, and gives the same bits with any number of threads.
+Statistics tensorStatistics(const gguf::File& file, const gguf::Tensor& tensor, size_t bins = defaultBins,
+                            const Progress& progress = {});
+
+}  // namespace qs::analysis
