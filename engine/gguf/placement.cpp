@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -28,10 +27,7 @@ public:
         std::stable_sort(byOffset.begin(), byOffset.end(), [](const Tensor* a, const Tensor* b) {
             return std::pair(a->offset, a->elements() != 0) < std::pair(b->offset, b->elements() != 0);
         });
-        for (size_t index = 0; index + 1 < byOffset.size(); ++index) {
-            fitBeforeNext(*byOffset[index], byOffset[index + 1]->offset - byOffset[index]->offset);
-        }
-        if (!byOffset.empty()) fitBeforeEnd(*byOffset.back());
+        checkSizes(byOffset);
         for (Tensor& tensor : shard_.tensors) nameType(tensor);
         checkTruncation(byOffset);
         for (const auto& [cause, names] : affected_) {
@@ -75,33 +71,42 @@ private:
         }
     }
 
-    void fitBeforeNext(Tensor& tensor, uint64_t room) {
-        if (!tensor.type) {
-            tensor.bytes = room;
-        } else if (alignUp(tensor.bytes, alignment_) == room) {
-            confirmedTypes_.insert(tensor.typeId);
-        } else {
-            rejectSize(tensor, room);
-        }
-    }
+    void checkSizes(const std::vector<Tensor*>& byOffset) {
+        const auto roomOf = [&](size_t index) {
+            const uint64_t dataBytes = fileBytes_ - std::min(fileBytes_, shard_.dataStart);
+            const uint64_t next = index + 1 < byOffset.size() ? byOffset[index + 1]->offset : dataBytes;
+            return next - std::min(next, byOffset[index]->offset);
+        };
+        const auto paddedBytes = [&](size_t index) { return alignUp(byOffset[index]->bytes, alignment_); };
 
-    /// Spare bytes at the end are harmless, unless they may be a fork's larger blocks under the same id.
-    void fitBeforeEnd(Tensor& tensor) {
-        const uint64_t room = fileBytes_ - std::min(fileBytes_, shard_.dataStart + tensor.offset);
-        if (!tensor.type) {
-            tensor.bytes = room;
-        } else if (room >= alignUp(tensor.bytes, alignment_) + alignment_ && tensor.type->blockSize > 1 &&
-                   !confirmedTypes_.contains(tensor.typeId)) {
-            rejectSize(tensor, room);
+        // A fork may use a known id for blocks of another size. Padding hides that in a small tensor and
+        // nothing follows the last one, so the tensors of each quantized type vote on its layout.
+        std::map<uint32_t, int64_t> support;
+        for (size_t index = 0; index + 1 < byOffset.size(); ++index) {
+            support[byOffset[index]->typeId] += paddedBytes(index) == roomOf(index) ? 1 : -1;
+        }
+
+        for (size_t index = 0; index < byOffset.size(); ++index) {
+            Tensor& tensor = *byOffset[index];
+            const uint64_t room = roomOf(index);
+            if (!tensor.type) {
+                tensor.bytes = room;
+                continue;
+            }
+            const int64_t votes = tensor.type->blockSize > 1 ? support[tensor.typeId] : 1;
+            const bool misfit = index + 1 < byOffset.size()
+                                    ? paddedBytes(index) != room
+                                    : votes == 0 && room >= paddedBytes(index) + alignment_;
+            if ((misfit || votes < 0) && tensor.problem.empty()) rejectSize(tensor, room);
         }
     }
 
     void rejectSize(Tensor& tensor, uint64_t room) {
-        if (!tensor.problem.empty()) return;
         reject(tensor,
                message("The size of {} data disagrees with the offsets, so the file is damaged or comes "
                        "from a fork with another layout. Download another variant.",
                        tensor.type->name));
+        if (alignUp(tensor.bytes, alignment_) == room) return;
         tensor.problem = message("{} It needs {} bytes and is given {}.", tensor.problem, tensor.bytes, room);
     }
 
@@ -119,7 +124,9 @@ private:
         std::vector<Tensor*> cut;
         uint64_t needed = 0;
         for (Tensor* tensor : byOffset) {
-            const uint64_t end = shard_.dataStart + tensor->offset + tensor->bytes;
+            // A tensor with a problem has no size to trust, so only its first byte is looked for.
+            const uint64_t end =
+                shard_.dataStart + tensor->offset + (tensor->problem.empty() ? tensor->bytes : 1);
             if (end <= fileBytes_ || tensor->elements() == 0) continue;
             cut.push_back(tensor);
             needed = std::max(needed, end);
@@ -134,7 +141,6 @@ private:
     Shard& shard_;
     uint64_t fileBytes_;
     uint64_t alignment_ = 1;
-    std::set<uint32_t> confirmedTypes_;
     std::map<std::string, std::vector<std::string>> affected_;
 };
 

@@ -160,6 +160,16 @@ private slots:
         VERIFY_PROBLEM(open(RawGguf().tensor("a", {31}, q8Id, q8Block({}))), "not a multiple of the 32");
     }
 
+    void distrustsAWholeTypeWhoseLayoutMostlyMisfits() {
+        // Q2_0 as 34 bytes for 128 weights, where the standard has 36.
+        RawGguf raw;
+        raw.tensor("small", {128}, 42, std::string(34, 0));
+        for (const char* name : {"a", "b", "last"}) raw.tensor(name, {4096}, 42, std::string(32 * 34, 0));
+        const auto file = open(raw);
+        QCOMPARE(file->problems().size(), 1U);
+        VERIFY_PROBLEM(file, "another variant. Tensors affected: small, a, b, last.");
+    }
+
     void ignoresSpareBytesThatCannotBeAnotherLayout() {
         const std::string spare(100, 'x');
         QCOMPARE(problemsOf(*open(RawGguf().floats("a", sample).bytes() + spare)), "");
