@@ -1,46 +1,23 @@
 #include "convert/pre_tokenizer.h"
 
+#include <array>
 #include <optional>
+
+#include "text/tokens/pre_tokenizers.h"
 
 namespace qs::convert {
 namespace {
 
-/// The patterns that split the text, in order. The two built-in splitters stand under their names.
+using text::tokens::findPreTokenizer;
+
+/// The patterns that split the text, in order.
 using Steps = std::vector<std::string>;
 
-struct Signature {
-    const char* name;
-    Steps steps;
-    /// Whether the name implies that a word found in the vocabulary skips merging. Empty if either will do.
-    std::optional<bool> ignoresMerges;
-};
-
-std::vector<Signature> signatures() {
-    const std::string contraction = "(?i:'s|'t|'re|'ve|'m|'ll|'d)";
-    const std::string lead = R"([^\r\n\p{L}\p{N}]?)";
-    const std::string upper = R"([\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}])";
-    const std::string lower = R"([\p{Ll}\p{Lm}\p{Lo}\p{M}])";
-    const std::string spaces = R"(|\s*[\r\n]+|\s+(?!\S)|\s+)";
-    const auto plain = [&](const char* digits) {
-        return contraction + "|" + lead + R"(\p{L}+|)" + digits + R"(| ?[^\s\p{L}\p{N}]+[\r\n]*)" + spaces;
-    };
-    const auto cased = [&](const std::string& ending, const char* digits) {
-        return lead + upper + "*" + lower + "+" + ending + "|" + lead + upper + "+" + lower + "*" + ending +
-               "|" + digits + R"(| ?[^\s\p{L}\p{N}]+[\r\n/]*)" + spaces;
-    };
-    const std::string withMarks =
-        contraction + "|" + lead + R"([\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*)" + spaces;
-    return {
-        {"gpt-2", {"ByteLevel"}, false},
-        {"smollm", {"Digits", "ByteLevel"}, false},
-        {"llama-bpe", {plain(R"(\p{N}{1,3})")}, true},
-        {"smaug-bpe", {plain(R"(\p{N}{1,3})")}, false},
-        {"qwen2", {plain(R"(\p{N})")}, false},
-        {"qwen35", {withMarks}, false},
-        {"tekken", {cased("", R"(\p{N})")}, true},
-        {"gpt-4o", {cased(contraction + "?", R"(\p{N}{1,3})")}, std::nullopt},
-    };
-}
+/// The names that other programs know best, for those of our pre-tokenizers that a tokenizer.json can spell
+/// out.
+constexpr std::array names = {"gpt-2",     "smollm", "llama-bpe",
+                              "smaug-bpe", "qwen2",  "qwen35",
+                              "tekken",    "gpt-4o", "granite-embed-multi-97m"};
 
 /// Empty unless every step is understood and the last one maps bytes to characters.
 std::optional<Steps> readSteps(const Field& preTokenizer) {
@@ -53,9 +30,9 @@ std::optional<Steps> readSteps(const Field& preTokenizer) {
         const std::string type = step["type"].string();
         if (type == "ByteLevel" && !step["add_prefix_space"].flag()) {
             mapsBytes = true;
-            if (step["use_regex"].flag(true)) steps.push_back(type);
+            if (step["use_regex"].flag(true)) steps.push_back(findPreTokenizer("gpt-2").patterns.front());
         } else if (type == "Digits" && step["individual_digits"].flag()) {
-            steps.push_back(type);
+            steps.emplace_back(R"(\p{N})");
         } else if (type == "Split" && step["pattern"]["Regex"].present() &&
                    step["behavior"].string() == (step["invert"].flag() ? "Removed" : "Isolated")) {
             // The known patterns match all text, so keeping only their matches is the same as isolating them.
@@ -73,9 +50,10 @@ std::string identifyPreTokenizer(const Field& tokenizer) {
     const std::optional<Steps> steps = readSteps(tokenizer["pre_tokenizer"]);
     const Field ignoreMerges = tokenizer["model"]["ignore_merges"];
     bool stepsKnown = false;
-    for (const Signature& signature : signatures()) {
-        if (signature.steps != steps) continue;
-        if (signature.ignoresMerges != !ignoreMerges.flag()) return signature.name;
+    for (const char* name : names) {
+        const auto& known = findPreTokenizer(name);
+        if (known.patterns != steps) continue;
+        if (known.prefersWholeWords == ignoreMerges.flag()) return name;
         stepsKnown = true;
     }
     (stepsKnown ? ignoreMerges : tokenizer["pre_tokenizer"]).refuse();

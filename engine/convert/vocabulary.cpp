@@ -73,6 +73,7 @@ void setAddedToken(Tokens& tokens, uint64_t id, const Field& token) {
 
 Tokens readTokens(const Field& tokenizer, const Field& settings, uint32_t size) {
     Tokens tokens{std::vector<std::string>(size), std::vector<int32_t>(size, Unused)};
+    if (!tokenizer["model"]["vocab"].present()) throw Error("tokenizer.json lacks model.vocab.");
     for (const auto& [text, id] : tokenizer["model"]["vocab"].members()) {
         tokens.set(id.integer(0, INT32_MAX), text, Normal);
     }
@@ -168,10 +169,11 @@ void addVocabulary(gguf::Metadata& metadata, const std::filesystem::path& folder
     requireByteLevelBpe(tokenizer["model"]);
     metadata.set("tokenizer.ggml.model", Value::scalar<std::string>("gpt2"));
     metadata.set("tokenizer.ggml.pre", Value::scalar(identifyPreTokenizer(tokenizer)));
-    for (const Field& normalizer : partsOf(tokenizer["normalizer"], "normalizers")) {
+    const auto normalizers = partsOf(tokenizer["normalizer"], "normalizers");
+    for (const Field& normalizer : normalizers) {
         if (normalizer["type"].string() != "NFC") normalizer["type"].refuse();
-        metadata.set("tokenizer.ggml.normalizer.nfc", Value::scalar(true));
     }
+    metadata.set("tokenizer.ggml.normalizer.nfc", Value::scalar(!normalizers.empty()));
     if (const Field cleanUp = settings["clean_up_tokenization_spaces"]; cleanUp.present()) {
         metadata.set("tokenizer.ggml.clean_spaces", Value::scalar(cleanUp.flag()));
     }

@@ -180,22 +180,22 @@ void HubClient::reject(const Request& request, const Response& response, const s
 void HubClient::retry(const std::function<void()>& attempt, const std::function<uint64_t()>& headway) const {
     uint64_t furthest = headway ? headway() : 0;
     int failures = 0;
-    const auto mayRetry = [&] {
+    const auto mayRetry = [&](int limit) {
         if (headway && headway() > furthest) {
             furthest = headway();
             failures = 0;
         }
-        return ++failures <= maxRetries;
+        return ++failures <= limit;
     };
     while (true) {
         Seconds wait{};
         try {
             return attempt();
         } catch (const NetworkError& error) {
-            // In mid-download, even a lost network may be back in a moment.
-            if (!(error.transient || headway) || !mayRetry()) throw;
+            // Someone offline should hear so at once, but in mid-download the network may soon be back.
+            if (!mayRetry(headway ? maxRetries : int{error.transient})) throw;
         } catch (const Busy& busy) {
-            if (busy.wait > longestWait || !mayRetry()) throw;
+            if (busy.wait > longestWait || !mayRetry(maxRetries)) throw;
             wait = busy.wait;
         }
         progress_.update(message("Waiting to try the download again"), 0, 0);

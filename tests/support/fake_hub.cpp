@@ -47,7 +47,8 @@ FakeHub::FakeHub(Files files) : files_(std::move(files)) {
         endpoint_ = fmt::format("http://127.0.0.1:{}", server.serverPort());
         listening.release();
         while (!QThread::currentThread()->isInterruptionRequested()) {
-            if (server.waitForNewConnection(10)) answer(*server.nextPendingConnection());
+            server.waitForNewConnection(10);
+            while (QTcpSocket* socket = server.nextPendingConnection()) answer(*socket);
         }
     }));
     thread_->start();

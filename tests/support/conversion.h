@@ -1,0 +1,24 @@
+#pragma once
+
+#include "convert/convert.h"
+#include "gguf/file.h"
+#include "support/support.h"
+#include "support/tiny_checkpoint.h"
+
+namespace qs::test {
+
+/// Converts a folder with these files and opens the result, whose mapping outlives the temporary file.
+inline std::shared_ptr<const gguf::File> converted(const Files& files, quant::Type type = quant::Type::F32) {
+    const Scratch scratch;
+    convert::convertFolder(writeFiles(scratch / "Tiny", files), scratch / "out.gguf", type);
+    return gguf::File::open(scratch / "out.gguf");
+}
+
+/// `object` with the members of `json` added or replaced.
+inline QJsonObject patched(QJsonObject object, const QByteArray& json) {
+    const QJsonObject changes = jsonObject(json.constData());
+    for (const QString& key : changes.keys()) object[key] = changes[key];
+    return object;
+}
+
+}  // namespace qs::test
