@@ -10,6 +10,19 @@ quantscope_layer(gguf USES quant)
 quantscope_layer(text USES gguf LIBRARIES PkgConfig::PCRE2 PkgConfig::UTF8PROC)
 quantscope_layer(graph USES quant)
 quantscope_layer(cpu USES graph)
+target_compile_options(qs_cpu PRIVATE -O3 -fno-math-errno)
+# Only these files use newer instructions; cpu/dispatch.cpp picks among them at run time.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(avx2 -mavx2 -mfma -mf16c)
+    set_source_files_properties(cpu/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
+    set_source_files_properties(cpu/isa/avx_vnni.cpp PROPERTIES COMPILE_OPTIONS "${avx2};-mavxvnni")
+    set_source_files_properties(cpu/isa/avx512.cpp PROPERTIES
+        COMPILE_OPTIONS "${avx2};-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl;-mavx512vnni")
+else()
+    set_source_files_properties(cpu/isa/avx2.cpp cpu/isa/avx_vnni.cpp cpu/isa/avx512.cpp
+        PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+
 quantscope_layer(models USES gguf graph)
 quantscope_layer(runtime USES cpu models text)
 quantscope_layer(analysis USES runtime)

@@ -1,0 +1,229 @@
+#include "cpu/attention.h"
+
+#include <cmath>
+
+namespace qs::cpu {
+namespace {
+
+using graph::Attention;
+using graph::AttentionShape;
+using graph::BatchToken;
+
+/// A small batch has too few rows to occupy every thread, so it splits the cache too. The length is fixed so
+/// that results do not depend on the thread count.
+constexpr int segmentLength = 8 * keyTile;
+/// Query rows that read each cached tile together.
+constexpr int rowsPerBlock = 96;
+
+/// Consecutive tokens of one sequence. With the heads that share a cached head, they make a task's rows.
+struct Block {
+    int first;
+    int count;
+    int end;  ///< One past the highest position.
+};
+
+int headsPerGroup(const AttentionShape& shape) {
+    return shape.heads / shape.kvHeads;
+}
+
+int tokensPerBlock(const AttentionShape& shape) {
+    return divideUp(rowsPerBlock, headsPerGroup(shape));
+}
+
+/// Unnormalised results for some rows.
+struct Partials {
+    float* sums;
+    float* maxima;
+    float* totals;
+    size_t stride;
+
+    static Partials carve(size_t rows, size_t valueStride, Carver& carver) {
+        return {carver.take<float>(rows * valueStride), carver.take<float>(rows), carver.take<float>(rows),
+                valueStride};
+    }
+    Partials from(size_t row) const { return {sums + row * stride, maxima + row, totals + row, stride}; }
+};
+
+struct SharedScratch {
+    Block* blocks;
+    Partials partials;  ///< [segment][cached head][token][head in group], for small batches.
+
+    SharedScratch(const AttentionShape& shape, const KvCache& cache, int tokens, size_t segments,
+                  Carver& carver)
+        : blocks(carver.take<Block>(tokens)),
+          partials(Partials::carve(segments * shape.heads * std::min(tokens, smallBatch), cache.valueStride(),
+                                   carver)) {}
+};
+
+struct TaskScratch {
+    float* queries;
+    int* limits;
+    float* laneTotals;
+    uint16_t* key;
+    Partials partials;
+
+    TaskScratch(const AttentionShape& shape, const KvCache& cache, Carver& carver) {
+        const size_t rows = static_cast<size_t>(tokensPerBlock(shape)) * headsPerGroup(shape);
+        queries = carver.take<float>(rows * shape.keySize);
+        limits = carver.take<int>(rows);
+        laneTotals = carver.take<float>(rows * 16);
+        key = carver.take<uint16_t>(roundUp(shape.keySize, 16));
+        partials = Partials::carve(rows, cache.valueStride(), carver);
+    }
+};
+
+/// Joins a row's results from `segments` segments, whose rows lie `step` apart, and normalises.
+void merge(const Partials& row, int segments, size_t step, int valueSize, float* out) {
+    float maximum = row.maxima[0];
+    for (int segment = 1; segment < segments; ++segment)
+        maximum = std::max(maximum, row.maxima[segment * step]);
+    float total = 0;
+    std::fill_n(out, valueSize, 0.0F);
+    for (int segment = 0; segment < segments; ++segment) {
+        const Partials part = row.from(segment * step);
+        const float weight = std::exp(*part.maxima - maximum);
+        total += weight * *part.totals;
+        for (int index = 0; index < valueSize; ++index) out[index] += weight * part.sums[index];
+    }
+    const float inverse = 1 / total;
+    for (int index = 0; index < valueSize; ++index) out[index] *= inverse;
+}
+
+class AttentionPass {
+public:
+    AttentionPass(const Attention& op, const AttentionData& data, const Workspace& workspace)
+        : shape_(op.shape),
+          scale_(op.scale),
+          data_(data),
+          workspace_(workspace),
+          tokens_(static_cast<int>(data.tokens.size())),
+          group_(headsPerGroup(op.shape)) {}
+
+    void run() const {
+        storeKeysAndValues();
+        int end = 0;
+        for (const BatchToken& token : data_.tokens) end = std::max(end, token.position + 1);
+        const int segments = divideUp(end, segmentLength);
+        Carver carver(workspace_.shared);
+        const SharedScratch shared(shape_, data_.cache, tokens_, segments, carver);
+        const std::span blocks(shared.blocks, findBlocks(shared.blocks));
+        if (tokens_ <= smallBatch) {
+            attendBySegment(blocks, segments, shared.partials);
+        } else {
+            attendWhole(blocks);
+        }
+    }
+
+private:
+    TaskScratch scratchOf(int thread) const {
+        Carver carver(workspace_.scratchOf(thread));
+        return {shape_, data_.cache, carver};
+    }
+
+    void storeKeysAndValues() const {
+        // By head, so that threads do not write to the same cache lines of a key tile.
+        const int headsPerTask = tokens_ == 1 ? shape_.kvHeads : 1;
+        workspace_.team.share(shape_.kvHeads / headsPerTask, [&](int task, int thread) {
+            uint16_t* key = scratchOf(thread).key;
+            for (int head = task * headsPerTask; head < (task + 1) * headsPerTask; ++head) {
+                for (size_t token = 0; token < data_.tokens.size(); ++token) {
+                    const size_t slot = token * shape_.kvHeads + head;
+                    data_.cache.store(data_.tokens[token], head, data_.keys + slot * shape_.keySize,
+                                      data_.values + slot * shape_.valueSize, workspace_.kernels, key);
+                }
+            }
+        });
+    }
+
+    size_t findBlocks(Block* blocks) const {
+        size_t count = 0;
+        for (int index = 0; index < tokens_; ++index) {
+            const BatchToken& token = data_.tokens[index];
+            if (index == 0 || token.sequence != data_.tokens[index - 1].sequence ||
+                blocks[count - 1].count == tokensPerBlock(shape_)) {
+                blocks[count++] = {index, 0, 0};
+            }
+            Block& block = blocks[count - 1];
+            ++block.count;
+            block.end = std::max(block.end, token.position + 1);
+        }
+        return count;
+    }
+
+    /// The index, among all tokens' heads, of a task's row.
+    size_t headIndex(int firstToken, int kvHead, int row) const {
+        return static_cast<size_t>(firstToken + row / group_) * shape_.heads + kvHead * group_ + row % group_;
+    }
+
+    void attend(const Block& block, int kvHead, int begin, int end, const TaskScratch& scratch,
+                const Partials& out) const {
+        const int rows = block.count * group_;
+        for (int row = 0; row < rows; ++row) {
+            const float* query = data_.queries + headIndex(block.first, kvHead, row) * shape_.keySize;
+            std::transform(query, query + shape_.keySize, scratch.queries + row * shape_.keySize,
+                           [scale = scale_](float value) { return value * scale; });
+            scratch.limits[row] = data_.tokens[block.first + row / group_].position + 1;
+        }
+        const int sequence = data_.tokens[block.first].sequence;
+        const KvCache& cache = data_.cache;
+        workspace_.kernels.attend({scratch.queries, scratch.limits, rows, cache.keys(sequence, kvHead),
+                                   cache.values(sequence, kvHead), shape_.keySize, cache.valueStride(), begin,
+                                   end, out.sums, out.maxima, out.totals, scratch.laneTotals});
+    }
+
+    void attendWhole(std::span<const Block> blocks) const {
+        const int count = static_cast<int>(blocks.size());
+        workspace_.team.share(count * shape_.kvHeads, [&](int task, int thread) {
+            // Later blocks see more, so they go first and the step ends on short tasks.
+            const Block& block = blocks[count - 1 - task % count];
+            const int kvHead = task / count;
+            const TaskScratch scratch = scratchOf(thread);
+            attend(block, kvHead, 0, block.end, scratch, scratch.partials);
+            for (int row = 0; row < block.count * group_; ++row) {
+                merge(scratch.partials.from(row), 1, 0, shape_.valueSize,
+                      data_.out + headIndex(block.first, kvHead, row) * shape_.valueSize);
+            }
+        });
+    }
+
+    void attendBySegment(std::span<const Block> blocks, int segments, const Partials& partials) const {
+        const size_t rowsPerHead = static_cast<size_t>(tokens_) * group_;
+        workspace_.team.share(segments * shape_.kvHeads, [&](int task, int thread) {
+            const int begin = task / shape_.kvHeads * segmentLength;
+            for (const Block& block : blocks) {
+                attend(block, task % shape_.kvHeads, begin, std::min(block.end, begin + segmentLength),
+                       scratchOf(thread), partials.from(task * rowsPerHead + block.first * group_));
+            }
+        });
+        const int rows = tokens_ * shape_.heads;
+        workspace_.forRows(rows, segments * shape_.valueSize, [&](int row) {
+            merge(partials.from(row), segments, rows, shape_.valueSize,
+                  data_.out + headIndex(0, row / rowsPerHead, row % rowsPerHead) * shape_.valueSize);
+        });
+    }
+
+    const AttentionShape& shape_;
+    float scale_;
+    const AttentionData& data_;
+    const Workspace& workspace_;
+    int tokens_;
+    int group_;
+};
+
+}  // namespace
+
+ScratchSize attentionScratch(const Attention& op, const graph::Limits& limits) {
+    const KvCache cache(op.shape, limits);
+    Carver shared;
+    Carver perThread;
+    const SharedScratch sharedScratch(op.shape, cache, limits.batch, divideUp(limits.context, segmentLength),
+                                      shared);
+    const TaskScratch taskScratch(op.shape, cache, perThread);
+    return {shared.used(), perThread.used()};
+}
+
+void runAttention(const Attention& op, const AttentionData& data, const Workspace& workspace) {
+    AttentionPass(op, data, workspace).run();
+}
+
+}  // namespace qs::cpu

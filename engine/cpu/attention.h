@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cpu/kv_cache.h"
+#include "cpu/workspace.h"
+
+namespace qs::cpu {
+
+struct AttentionData {
+    std::span<const graph::BatchToken> tokens;
+    const float* queries;
+    const float* keys;
+    const float* values;
+    KvCache cache;
+    float* out;
+};
+
+ScratchSize attentionScratch(const graph::Attention& op, const graph::Limits& limits);
+
+void runAttention(const graph::Attention& op, const AttentionData& data, const Workspace& workspace);
+
+}  // namespace qs::cpu

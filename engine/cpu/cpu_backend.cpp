@@ -1,0 +1,216 @@
+#include "cpu/cpu_backend.h"
+
+#include <array>
+#include <cmath>
+
+#include "base/error.h"
+#include "base/pages.h"
+#include "cpu/attention.h"
+#include "cpu/dispatch.h"
+#include "cpu/matmul.h"
+#include "graph/plan.h"
+
+namespace qs::cpu {
+namespace {
+
+using namespace graph;
+
+template <class T>
+using Vectors = std::array<T*, 2>;
+
+/// The short weights that a node reads as floats: a gain, RoPE's divisors, or a bias and a gate's bias.
+Vectors<const Weight> vectorsOf(const Node& node) {
+    const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
+    if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {&op->gain};
+    if (const auto* op = std::get_if<RopeAngles>(&node.op)) return {address(op->divisors)};
+    if (const auto* op = std::get_if<MatMul>(&node.op)) {
+        return {address(op->linear.bias), op->gate ? address(op->gate->bias) : nullptr};
+    }
+    return {};
+}
+
+struct WorkspaceLayout {
+    ScratchSize size;
+    uint8_t* shared;
+    uint8_t* threadScratch;
+    std::vector<Vectors<float>> vectors;  ///< Per node, room for its vectorsOf(), decoded.
+
+    WorkspaceLayout(const Graph& graph, const Limits& limits, int threads, const KernelSet& kernels,
+                    Carver& carver) {
+        for (const Node& node : graph.nodes()) {
+            if (const auto* op = std::get_if<MatMul>(&node.op))
+                size.cover(matMulScratch(*op, limits.batch, kernels));
+            if (const auto* op = std::get_if<Attention>(&node.op)) size.cover(attentionScratch(*op, limits));
+            const auto room = [&](const Weight* weight) {
+                return weight ? carver.take<float>(weight->columns) : nullptr;
+            };
+            const auto [first, second] = vectorsOf(node);
+            vectors.push_back({room(first), room(second)});
+        }
+        shared = carver.take<uint8_t>(size.shared);
+        threadScratch = carver.take<uint8_t>(size.perThread * threads);
+    }
+};
+
+class CpuExecutor : public Executor {
+public:
+    CpuExecutor(Graph graph, const Plan& plan, int threads, const KernelSet& kernels)
+        : graph_(std::move(graph)),
+          plan_(plan),
+          team_(threads),
+          cache_(plan.cacheBytes),
+          scratch_(plan.scratchBytes()),
+          carver_(scratch_.data() + plan.valueBytes),
+          layout_(graph_, plan.limits, threads, kernels, carver_),
+          workspace_{kernels, team_, layout_.shared, layout_.threadScratch, layout_.size.perThread} {
+        scratch_.preferHugePages();
+        for (size_t index = 0; index < graph_.nodes().size(); ++index) {
+            const auto weights = vectorsOf(graph_.nodes()[index]);
+            for (size_t slot = 0; slot < weights.size(); ++slot) {
+                const Weight* weight = weights[slot];
+                if (weight) weight->type->decode(weight->data, layout_.vectors[index][slot], weight->columns);
+            }
+        }
+    }
+
+    std::span<float> run(const Batch& batch, const std::stop_token& stop) override {
+        const auto& nodes = graph_.nodes();
+        const auto outputs =
+            std::count_if(batch.tokens.begin(), batch.tokens.end(), [](auto& t) { return t.output; });
+        const auto rowsOf = [&](const Node& node) {
+            return node.rows == Rows::Tokens ? batch.tokens.size() : outputs;
+        };
+        team_.run([&] {
+            for (Value index = 0; index < static_cast<Value>(nodes.size()); ++index) {
+                if (stop.stop_requested()) throw Cancelled();
+                const Node& node = nodes[index];
+                const Step step = {batch,      index,       static_cast<int>(rowsOf(node)),
+                                   node.width, data(index), layout_.vectors[index]};
+                if (step.rows > 0) std::visit([&](const auto& op) { execute(op, step); }, node.op);
+            }
+        });
+        return {data(nodes.size() - 1), rowsOf(nodes.back()) * nodes.back().width};
+    }
+
+    size_t allocatedBytes() const override { return cache_.size() + scratch_.size(); }
+
+private:
+    struct Step {
+        const Batch& batch;
+        Value node;
+        int rows;
+        int width;
+        float* out;
+        Vectors<float> vectors;
+    };
+
+    float* data(Value value) const {
+        return reinterpret_cast<float*>(scratch_.data() + plan_.valueOffsets[value]);
+    }
+    const float* row(Value value, size_t index) const { return data(value) + index * graph_.width(value); }
+
+    /// Runs body(index, that row of the output) for each row.
+    template <class Body>
+    void forRows(const Step& step, const Body& body) const {
+        workspace_.forRows(step.rows, step.width,
+                           [&](size_t index) { body(index, step.out + index * step.width); });
+    }
+
+    static void execute(const HiddenInput&, const Step& step) {
+        std::copy(step.batch.hidden.begin(), step.batch.hidden.end(), step.out);
+    }
+
+    void execute(const Embed& op, const Step& step) const {
+        forRows(step, [&](size_t index, float* out) {
+            op.table.type->decode(op.table.data + step.batch.tokens[index].token * op.table.rowBytes(), out,
+                                  step.width);
+        });
+    }
+
+    void execute(const RmsNorm& op, const Step& step) const {
+        forRows(step, [&](size_t index, float* out) {
+            for (int at = 0; at < step.width; at += op.gain.columns) {
+                workspace_.kernels.rmsNorm(row(op.input, index) + at, step.vectors[0], op.epsilon, out + at,
+                                           op.gain.columns);
+            }
+        });
+    }
+
+    void execute(const MatMul& op, const Step& step) const {
+        runMatMul(op,
+                  {data(op.input), step.vectors[0], step.vectors[1],
+                   op.residual ? data(*op.residual) : nullptr, step.out, step.rows},
+                  workspace_);
+    }
+
+    void execute(const RopeAngles& op, const Step& step) const {
+        const float* divisors = step.vectors[0];
+        const size_t pairs = op.frequencies.size();
+        forRows(step, [&](size_t index, float* out) {
+            for (size_t pair = 0; pair < pairs; ++pair) {
+                const double angle = step.batch.tokens[index].position * op.frequencies[pair] /
+                                     (divisors ? divisors[pair] : 1);
+                out[pair] = static_cast<float>(std::cos(angle) * op.magnitude);
+                out[pairs + pair] = static_cast<float>(std::sin(angle) * op.magnitude);
+            }
+        });
+    }
+
+    void execute(const Rope& op, const Step& step) const {
+        const int turned = graph_.width(op.angles);
+        forRows(step, [&](size_t index, float* out) {
+            const float* in = row(op.input, index);
+            for (int at = 0; at < step.width; at += op.headSize) {
+                workspace_.kernels.rotate(in + at, row(op.angles, index), turned / 2,
+                                          op.pairs == RopePairs::Adjacent, out + at);
+                std::copy(in + at + turned, in + at + op.headSize, out + at + turned);
+            }
+        });
+    }
+
+    void execute(const Attention& op, const Step& step) const {
+        const KvCache cache(op.shape, plan_.limits, cache_.data() + plan_.cacheOffsets[step.node]);
+        runAttention(op,
+                     {step.batch.tokens, data(op.queries), data(op.keys), data(op.values), cache, step.out},
+                     workspace_);
+    }
+
+    void execute(const SelectOutputs& op, const Step& step) const {
+        float* out = step.out;
+        for (size_t index = 0; index < step.batch.tokens.size(); ++index) {
+            if (step.batch.tokens[index].output) out = std::copy_n(row(op.input, index), step.width, out);
+        }
+    }
+
+    Graph graph_;
+    Plan plan_;
+    Team team_;
+    Pages cache_;
+    Pages scratch_;
+    Carver carver_;
+    WorkspaceLayout layout_;
+    Workspace workspace_;
+};
+
+}  // namespace
+
+bool CpuBackend::canMultiply(const quant::TypeInfo& type) const {
+    return findMatrixKernel(kernels_, type.type) != nullptr;
+}
+
+size_t CpuBackend::cacheBytes(const Node& node, const Limits& limits) const {
+    const auto* op = std::get_if<Attention>(&node.op);
+    return op ? KvCache(op->shape, limits).bytes() : 0;
+}
+
+size_t CpuBackend::workspaceBytes(const Graph& graph, const Limits& limits) const {
+    Carver carver;
+    const WorkspaceLayout layout(graph, limits, threads_, kernels_, carver);
+    return carver.used();
+}
+
+std::unique_ptr<Executor> CpuBackend::load(Graph graph, const Plan& plan) const {
+    return std::make_unique<CpuExecutor>(std::move(graph), plan, threads_, kernels_);
+}
+
+}  // namespace qs::cpu

@@ -1,0 +1,30 @@
+#pragma once
+
+// GCC 12 warns about the deliberately undefined vectors inside its own intrinsics.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include "quant/simd.h"
+
+namespace qs::cpu {
+
+QS_INLINE __m128i load128(const void* bytes) {
+    return _mm_loadu_si128(static_cast<const __m128i*>(bytes));
+}
+
+QS_INLINE __m256i load256(const void* bytes) {
+    return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
+}
+
+template <class Half>
+QS_INLINE __m256 eightHalves(Half half) {
+    return _mm256_cvtph_ps(
+        _mm_setr_epi16(half(0), half(1), half(2), half(3), half(4), half(5), half(6), half(7)));
+}
+
+}  // namespace qs::cpu

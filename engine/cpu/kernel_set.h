@@ -1,0 +1,95 @@
+#pragma once
+
+// The CPU's inner loops, compiled once per instruction set. All of them are single-threaded.
+// This header is included by code built for newer CPUs, so it holds plain data and no inline functions.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quant/types.h"
+
+namespace qs::cpu {
+
+/// Up to this many tokens take the path of a single one, and give the same bits.
+constexpr int smallBatch = 8;
+/// Larger batches are padded with zero rows to a multiple of this.
+constexpr int tokenPadding = 6;
+/// Larger batches take weight rows this many at a time.
+constexpr int panelRows = 32;
+constexpr size_t panelScratchBytes = 40 << 10;
+
+/// How a kernel wants its input: each row is cut into spans, stored as [span][token].
+struct InputLayout {
+    int spanColumns;
+    int spanBytes;
+    /// Converts one row. Its spans go `stride` bytes apart.
+    void (*prepare)(const float* row, int columns, uint8_t* spans, size_t stride);
+};
+
+/// out[token * outStride + row] = the dot product of that token and that weight row.
+struct Product {
+    const uint8_t* weights;     ///< The first of `rows` rows.
+    const uint8_t* weightsEnd;  ///< The end of the whole tensor; nothing from here on is read.
+    size_t rowBytes;
+    int rows;
+    int columns;
+    const uint8_t* input;
+    int tokens;
+    float* out;
+    size_t outStride;
+    uint8_t* scratch;
+};
+
+struct MatrixKernel {
+    quant::Type type;
+    const InputLayout* input;
+    void (*small)(const Product& product);
+    /// Needs padded tokens, panelScratchBytes, and room in `out` for whole panels.
+    void (*large)(const Product& product);
+};
+
+/// Keys are cached in tiles of this many positions, as [tile][dimension][position].
+constexpr int keyTile = 64;
+
+/// Softmax attention of some query rows to positions [begin, end) of one cached head, left unnormalised.
+struct AttentionTask {
+    const float* queries;  ///< [row][keySize], already scaled.
+    const int* limits;     ///< Per row, the first position that it may not see.
+    int rows;
+    const uint16_t* keys;
+    const uint16_t* values;  ///< [position][valueStride].
+    int keySize;
+    int valueStride;  ///< A multiple of 16.
+    int begin;        ///< A multiple of keyTile.
+    int end;
+    float* sums;     ///< Out, [row][valueStride]: the values, weighted by exp(score - maximum).
+    float* maxima;   ///< Out, per row.
+    float* totals;   ///< Out, per row: the sum of those weights.
+    float* scratch;  ///< 16 floats per row.
+};
+
+struct KernelSet {
+    const char* name;
+    const MatrixKernel* matrices;
+    size_t matrixCount;
+    void (*attend)(const AttentionTask& task);
+    /// out = (product + bias) * SiLU(gate) + residual, leaving out whichever is null.
+    void (*finishProduct)(const float* product, const float* bias, const float* gate, const float* residual,
+                          float* out, int count);
+    void (*rmsNorm)(const float* in, const float* gain, float epsilon, float* out, int count);
+    /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
+    void (*rotate)(const float* in, const float* angles, int pairs, bool adjacent, float* out);
+    void (*toHalves)(const float* in, uint16_t* out, int count);
+
+    /// For measuring the machine: reads whole cache lines, or does rounds * probeMultiplyAdds in registers.
+    void (*probeMemory)(const uint8_t* bytes, size_t count);
+    void (*probeArithmetic)(int rounds);
+    int probeMultiplyAdds;
+};
+
+extern const KernelSet scalarKernels;
+extern const KernelSet avx2Kernels;
+extern const KernelSet avxVnniKernels;
+extern const KernelSet avx512Kernels;
+
+}  // namespace qs::cpu

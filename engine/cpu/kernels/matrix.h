@@ -1,0 +1,162 @@
+#pragma once
+
+// The two matrix kernels. `P` is an IntegerProduct or a FloatProduct.
+
+#include "cpu/kernels/common.h"
+
+namespace qs::cpu {
+
+constexpr int largestSpanBytes = 320;
+
+/// A row's last span may be short. Reading on into the next row is harmless, as the input there is zero;
+/// only at the end of the tensor is a padded copy needed.
+template <class V>
+[[gnu::noinline]] const uint8_t* paddedSpan(const uint8_t* span, const uint8_t* end, uint8_t* buffer) {
+    std::memset(buffer, 0, largestSpanBytes);
+    std::memcpy(buffer, span, end - span);
+    return buffer;
+}
+
+template <class V>
+QS_INLINE const uint8_t* wholeSpan(const uint8_t* span, int spanBytes, const uint8_t* end, uint8_t* buffer) {
+    return __builtin_expect(end - span >= spanBytes, 1) ? span : paddedSpan<V>(span, end, buffer);
+}
+
+/// For a few tokens, where memory is the limit: streams each row once, unpacking it in registers.
+template <class V, class P>
+void multiplySmall(const Product& job) {
+    using Input = typename P::Panel::Input;
+    static_assert(P::spanBytes <= largestSpanBytes);
+    constexpr int streams = V::rowsAtOnce;
+    constexpr int prefetchDistance = 2048;
+    const Product product = job;
+    const int spans = divideUp(product.columns, P::Panel::columns);
+    // Rows taken together come from separate parts of the block, so that each is a sequential stream.
+    const int rowsPerStream = divideUp(product.rows, streams);
+    uint8_t buffer[largestSpanBytes];
+
+    for (int step = 0; step < rowsPerStream; ++step) {
+        int rows[streams];
+        unroll<streams>([&](int s)
+                            QS_LAMBDA { rows[s] = smaller(s * rowsPerStream + step, product.rows - 1); });
+        typename V::Floats sums[smallBatch][streams];
+        const auto* input = reinterpret_cast<const Input*>(product.input);
+        for (int span = 0; span < spans; ++span) {
+            typename P::Span weights[streams];
+            unroll<streams>([&](int s) QS_LAMBDA {
+                const uint8_t* bytes = product.weights + rows[s] * product.rowBytes + span * P::spanBytes;
+                unroll<divideUp(P::spanBytes, cacheLine)>([&](int line) QS_LAMBDA {
+                    __builtin_prefetch(bytes + prefetchDistance + line * cacheLine);
+                });
+                weights[s].load(wholeSpan<V>(bytes, P::spanBytes, product.weightsEnd, buffer));
+            });
+            for (int token = 0; token < product.tokens; ++token, ++input) {
+                unroll<streams>([&](int s) QS_LAMBDA {
+                    sums[token][s] = weights[s].accumulate(*input, span == 0 ? V::splat(0) : sums[token][s]);
+                });
+            }
+        }
+        for (int token = 0; token < product.tokens; ++token) {
+            unroll<streams>([&](int s) QS_LAMBDA {
+                product.out[token * product.outStride + rows[s]] = V::sum(sums[token][s]);
+            });
+        }
+    }
+}
+
+/// For many tokens, where arithmetic is the limit: unpacks a panel of weights small enough to stay in the
+/// first-level cache, and runs every token past it. Formats with the same kind of panel share this code.
+template <class V, class Panel>
+class PanelProduct {
+public:
+    using Unpack = void (*)(const uint8_t* span, typename Panel::Row& row);
+
+    PanelProduct(const Product& product, Unpack unpack, int spanBytes)
+        : product_(product),
+          unpack_(unpack),
+          spanBytes_(spanBytes),
+          scratch_(*reinterpret_cast<Scratch*>(product.scratch)) {}
+
+    [[gnu::noinline]] void run() {
+        const int spans = divideUp(product_.columns, Panel::columns);
+        for (int span = 0; span < spans; span += depth) {
+            const int count = smaller(depth, spans - span);
+            for (int row = 0; row < product_.rows; row += Panel::rows) {
+                for (int index = 0; index < count; ++index) pack(row, span + index, scratch_.panels[index]);
+                const bool lastRows = row + Panel::rows >= product_.rows;
+                sweep(row, span, count,
+                      lastRows ? address(0, span + depth) : address(row + Panel::rows, span));
+            }
+        }
+    }
+
+private:
+    static constexpr int depth = 2;
+    struct Scratch {
+        Panel panels[depth];
+        typename Panel::Row rows[floatLanes];
+    };
+    static_assert(sizeof(Scratch) <= panelScratchBytes && panelRows % Panel::rows == 0 &&
+                  tokenPadding % V::tileTokens == 0);
+
+    QS_INLINE const uint8_t* address(int row, int span) const {
+        return product_.weights + row * product_.rowBytes + span * spanBytes_;
+    }
+
+    void pack(int firstRow, int span, Panel& panel) {
+        uint8_t buffer[largestSpanBytes];
+        for (int first = 0; first < Panel::rows; first += floatLanes) {
+            for (int index = 0; index < floatLanes; ++index) {
+                const uint8_t* bytes = address(smaller(firstRow + first + index, product_.rows - 1), span);
+                unpack_(wholeSpan<V>(bytes, spanBytes_, product_.weightsEnd, buffer), scratch_.rows[index]);
+            }
+            panel.fill(scratch_.rows, first);
+        }
+    }
+
+    /// Runs all tokens past the packed panels, meanwhile fetching the weights at `next`, a few rows per tile.
+    [[gnu::noinline]] void sweep(int row, int firstSpan, int count, const uint8_t* next) const {
+        const int rowsPerTile = divideUp(Panel::rows, product_.tokens / V::tileTokens);
+        const size_t outStride = product_.outStride;
+        int fetched = 0;
+        for (int token = 0; token < product_.tokens; token += V::tileTokens) {
+            for (const int goal = smaller(fetched + rowsPerTile, Panel::rows); fetched < goal; ++fetched) {
+                for (int at = 0; at < depth * spanBytes_ + cacheLine; at += cacheLine) {
+                    __builtin_prefetch(next + fetched * product_.rowBytes + at, 0, 2);
+                }
+            }
+            float* out = product_.out + token * outStride + row;
+            typename V::Floats sums[V::tileTokens][V::tileVectors];
+            forEachSum([&](int t, int v) QS_LAMBDA {
+                sums[t][v] =
+                    firstSpan == 0 ? V::splat(0) : V::loadFloats(out + t * outStride + v * floatLanes);
+            });
+            for (int span = firstSpan; span < firstSpan + count; ++span) {
+                const auto* input = reinterpret_cast<const typename Panel::Input*>(product_.input) +
+                                    span * product_.tokens + token;
+                scratch_.panels[span - firstSpan].accumulate(
+                    input, smaller(Panel::columns, product_.columns - span * Panel::columns), sums);
+            }
+            forEachSum([&](int t, int v)
+                           QS_LAMBDA { V::store(out + t * outStride + v * floatLanes, sums[t][v]); });
+        }
+    }
+
+    template <class Body>
+    QS_INLINE static void forEachSum(Body body) {
+        unroll<V::tileTokens * V::tileVectors>(
+            [&](int n) QS_LAMBDA { body(n / V::tileVectors, n % V::tileVectors); });
+    }
+
+    const Product& product_;
+    Unpack unpack_;
+    int spanBytes_;
+    Scratch& scratch_;
+};
+
+template <class V, class P>
+void multiplyLarge(const Product& product) {
+    PanelProduct<V, typename P::Panel>(product, P::unpack, P::spanBytes).run();
+}
+
+}  // namespace qs::cpu

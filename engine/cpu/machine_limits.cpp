@@ -1,0 +1,45 @@
+#include "cpu/machine_limits.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "base/pages.h"
+#include "base/stopwatch.h"
+#include "base/team.h"
+
+namespace qs::cpu {
+namespace {
+
+constexpr int chunks = 256;
+
+template <class Body>
+double chunksPerSecond(Team& team, const Body& body) {
+    std::array<double, 9> rates = {};
+    team.run([&] {
+        for (double& rate : rates) {
+            const Stopwatch watch;
+            team.share(chunks, [&](int chunk, int) { body(chunk); });
+            rate = chunks / watch.seconds();
+        }
+    });
+    std::sort(rates.begin(), rates.end());
+    return rates[rates.size() / 2];
+}
+
+}  // namespace
+
+MachineLimits measureLimits(int threads, const KernelSet& kernels) {
+    constexpr size_t chunkBytes = 2 << 20;
+    constexpr int rounds = 50'000;
+    Team team(threads);
+    Pages memory(chunks * chunkBytes);
+    memory.preferHugePages();
+    std::memset(memory.data(), 1, memory.size());
+    const double streamed = chunksPerSecond(
+        team, [&](int chunk) { kernels.probeMemory(memory.data() + chunk * chunkBytes, chunkBytes); });
+    const double computed = chunksPerSecond(team, [&](int) { kernels.probeArithmetic(rounds); });
+    return {streamed * chunkBytes, computed * rounds * kernels.probeMultiplyAdds};
+}
+
+}  // namespace qs::cpu
