@@ -1,51 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <stop_token>
 
 #include "gguf/file.h"
-#include "runtime/sampler.h"
+#include "runtime/context_options.h"
+#include "runtime/reply.h"
 #include "text/chat_template.h"
 
 namespace qs::runtime {
 
-struct ContextOptions {
-    int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192.
-    int batch = 512;
-    int threads = 0;  ///< 0 takes the usable cores.
-};
+class Generator;
 
 struct ChatOptions {
     ContextOptions context = {};
     std::string preTokenizer = {};  ///< Replaces the file's, if not empty.
     std::string chatTemplate = {};  ///< Jinja source that replaces the file's, if not empty.
-};
-
-struct ReplyOptions {
-    Sampling sampling = {};
-    int maxTokens = -1;  ///< -1 runs until the model or the context ends the reply.
-    std::vector<std::string> stopStrings = {};
-    std::vector<text::Token> stopTokens = {};
-    /// These are called on the generating thread.
-    std::function<void(int done, int total)> onPrompt = {};
-    std::function<void(std::string_view text)> onText = {};
-    std::stop_token stop = {};
-};
-
-enum class Finish { EndToken, StopString, MaxTokens, ContextFull, Stopped };
-
-struct Reply {
-    std::string text;
-    std::vector<text::Token> tokens;
-    Finish finish = Finish::EndToken;
-    int promptTokens = 0;
-    int cachedTokens = 0;     ///< Prompt tokens that the cache already held.
-    int droppedMessages = 0;  ///< Oldest messages after the system prompt, left out to fit the context.
-    double firstTokenSeconds = 0;
-    double generationSeconds = 0;
-
-    double tokensPerSecond() const;
 };
 
 /// One conversation's cache on a model. Use it from one thread at a time.
@@ -62,6 +31,13 @@ public:
     Reply reply(std::span<const text::ChatMessage> messages, const ReplyOptions& options);
     /// Continues plain text, with no template.
     Reply complete(std::string_view prompt, const ReplyOptions& options);
+
+private:
+    std::vector<text::Token> promptFor(std::span<const text::ChatMessage> messages, size_t dropped);
+
+    std::unique_ptr<Generator> generator_;
+    std::string templateSource_;
+    std::optional<text::ChatTemplate> template_;
 };
 
 }  // namespace qs::runtime

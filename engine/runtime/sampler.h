@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <random>
 #include <span>
 
 #include "text/tokenizer.h"
@@ -23,12 +24,30 @@ struct Sampling {
 /// The defaults above, with whatever the file's general.sampling.* keys recommend.
 Sampling defaultSampling(const gguf::Metadata& metadata);
 
+/// Throws if a setting is out of range.
+void validate(const Sampling& settings);
+
 class Sampler {
 public:
-    /// Throws if a setting is out of range.
     explicit Sampler(const Sampling& settings);
     /// Picks the token to follow `history`. May overwrite `logits`; throws if they hold NaN.
     text::Token pick(std::span<float> logits, std::span<const text::Token> history);
+
+private:
+    struct Candidate {
+        float logit;
+        text::Token token;
+    };
+
+    void penalise(std::span<float> logits, std::span<const text::Token> history);
+    void keepLikeliest(std::span<const float> logits, size_t count);
+    void keepProbable();
+    text::Token draw();
+
+    Sampling settings_;
+    std::mt19937_64 random_;
+    std::vector<Candidate> candidates_;
+    std::vector<text::Token> recent_;
 };
 
 }  // namespace qs::runtime

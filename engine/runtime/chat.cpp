@@ -1,0 +1,85 @@
+#include "runtime/chat.h"
+
+#include <algorithm>
+
+#include "runtime/generator.h"
+
+namespace qs::runtime {
+namespace {
+
+using Messages = std::span<const text::ChatMessage>;
+
+size_t systemMessages(Messages messages) {
+    return !messages.empty() && messages.front().role == "system" ? 1 : 0;
+}
+
+/// The numbers of messages that can be left out so that a user's turn still comes first, fewest first.
+std::vector<size_t> possibleCuts(Messages messages) {
+    const Messages turns = messages.subspan(systemMessages(messages));
+    std::vector<size_t> cuts;
+    for (size_t index = 1; index < turns.size(); ++index) {
+        if (turns[index].role == "user") cuts.push_back(index);
+    }
+    return cuts;
+}
+
+}  // namespace
+
+Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options)
+    : templateSource_(options.chatTemplate) {
+    const auto model = std::make_shared<const Model>(std::move(file));
+    generator_ = std::make_unique<Generator>(model, options.context, options.preTokenizer);
+    if (templateSource_.empty())
+        templateSource_ = model->file().metadata().string("tokenizer.chat_template").value_or("");
+}
+
+Chat::~Chat() = default;
+
+int Chat::contextLength() const {
+    return generator_->contextLength();
+}
+
+Reply Chat::reply(Messages messages, const ReplyOptions& options) {
+    const int wanted = options.maxTokens < 0 ? contextLength() : std::max(options.maxTokens, 1);
+    const int roomForReply = std::max(1, std::min({wanted, contextLength() / 4, 1024}));
+    const auto tooLong = [&](const std::vector<text::Token>& prompt) {
+        return std::ssize(prompt) + roomForReply > contextLength();
+    };
+
+    size_t dropped = 0;
+    auto prompt = promptFor(messages, 0);
+    if (const auto cuts = possibleCuts(messages); tooLong(prompt) && !cuts.empty()) {
+        dropped = *std::partition_point(cuts.begin(), cuts.end() - 1,
+                                        [&](size_t cut) { return tooLong(promptFor(messages, cut)); });
+        prompt = promptFor(messages, dropped);
+    }
+    Reply reply = generator_->generate(prompt, options, true);
+    reply.droppedMessages = static_cast<int>(dropped);
+    return reply;
+}
+
+Reply Chat::complete(std::string_view prompt, const ReplyOptions& options) {
+    text::MarkedText marked = {std::string(prompt)};
+    if (!prompt.empty()) marked.userRanges.push_back({0, prompt.size()});
+    return generator_->generate(generator_->tokenizer().encodePrompt(marked), options, prompt.empty());
+}
+
+std::vector<text::Token> Chat::promptFor(Messages messages, size_t dropped) {
+    const text::Tokenizer& tokenizer = generator_->tokenizer();
+    if (!template_) {
+        if (templateSource_.empty()) {
+            throw text::TemplateError(
+                "This file has no chat template, so it may be a base model that only continues text.");
+        }
+        const auto spelling = [&](std::optional<text::Token> token) {
+            return std::string(token ? tokenizer.piece(*token) : "");
+        };
+        template_.emplace(templateSource_, spelling(tokenizer.bos()), spelling(tokenizer.eos()));
+    }
+    const size_t system = systemMessages(messages);
+    std::vector kept(messages.begin(), messages.begin() + system);
+    kept.insert(kept.end(), messages.begin() + system + dropped, messages.end());
+    return tokenizer.encodePrompt(template_->render(kept));
+}
+
+}  // namespace qs::runtime

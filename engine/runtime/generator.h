@@ -1,0 +1,29 @@
+#pragma once
+
+#include "runtime/context.h"
+#include "runtime/reply.h"
+
+namespace qs::runtime {
+
+/// Continues token sequences, remembering what the cache holds so that a shared prefix is computed once.
+class Generator {
+public:
+    Generator(const std::shared_ptr<const Model>& model, const ContextOptions& options,
+              const std::string& preTokenizer);
+
+    const text::Tokenizer& tokenizer() const { return tokenizer_; }
+    int contextLength() const { return context_.plan().limits.context; }
+
+    /// `startsText` is for a reply that is a text of its own, not the continuation of one.
+    Reply generate(std::span<const text::Token> prompt, const ReplyOptions& options, bool startsText);
+
+private:
+    std::span<float> readPrompt(std::span<const text::Token> prompt, const ReplyOptions& options,
+                                Reply& reply);
+
+    text::Tokenizer tokenizer_;
+    Context context_;
+    std::vector<text::Token> cached_;
+};
+
+}  // namespace qs::runtime

@@ -1,0 +1,65 @@
+#include "runtime/model.h"
+
+#include <set>
+
+#include "base/error.h"
+
+namespace qs::runtime {
+namespace {
+
+std::string runnableArchitecture(const gguf::File& file) {
+    switch (file.kind()) {
+        case gguf::Kind::Projector:
+            throw Error(
+                "This file is a vision or audio projector, not a language model. Open the model that it came "
+                "with.");
+        case gguf::Kind::Adapter:
+            throw Error("This file is an adapter, not a whole model. Open its base model.");
+        case gguf::Kind::Imatrix:
+            throw Error(
+                "This file is an importance matrix, not a model. Open the model that it was made from.");
+        case gguf::Kind::Model:
+            break;
+    }
+    if (!file.problems().empty()) throw Error("This file cannot run. {}", file.problems().front());
+    if (file.bigEndian()) {
+        throw Error("This file is big-endian, so it can be explored but not run. Use a little-endian copy.");
+    }
+    const auto architecture = file.metadata().string("general.architecture");
+    if (!architecture)
+        throw Error("This file names no architecture (general.architecture), so it cannot run.");
+    return *architecture;
+}
+
+/// A tensor that the graph never reads means a feature that we would leave out.
+void requireAllUsed(const models::WeightTable& weights, const graph::Graph& graph) {
+    std::set<std::string_view> used;
+    for (const graph::Node& node : graph.nodes()) {
+        for (const graph::Weight& weight : node.weights) used.insert(weight.name);
+    }
+    for (const auto& [name, weight] : weights) {
+        if (used.contains(name)) continue;
+        throw Error(
+            "Quantscope does not know what to do with the tensor {} ({} unused in all), so the model would "
+            "run wrongly.",
+            name, weights.size() - used.size());
+    }
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<const gguf::File> file)
+    : file_(std::move(file)),
+      family_(models::findFamily(runnableArchitecture(*file_))),
+      hyperparameters_(models::readHyperparameters(file_->metadata(), std::string(family_.architecture))),
+      weights_(models::weightsOf(*file_)) {
+    const graph::Graph whole = graph();
+    requireAllUsed(weights_, whole);
+    vocabulary_ = whole.nodes().back().width;
+}
+
+graph::Graph Model::graph(models::LayerRange range) const {
+    return models::Builder::build(hyperparameters_, weights_, family_.layer, range);
+}
+
+}  // namespace qs::runtime

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "models/family.h"
+
+namespace qs::runtime {
+
+/// A file that is known to be runnable: an immutable table of tensor views that any number of contexts share.
+class Model {
+public:
+    /// Reads no tensor data. Throws an Error that says why the file cannot run.
+    explicit Model(std::shared_ptr<const gguf::File> file);
+
+    const gguf::File& file() const { return *file_; }
+    const models::Hyperparameters& hyperparameters() const { return hyperparameters_; }
+    int vocabulary() const { return vocabulary_; }
+
+    graph::Graph graph(models::LayerRange range = {}) const;
+
+private:
+    std::shared_ptr<const gguf::File> file_;
+    const models::Family& family_;
+    models::Hyperparameters hyperparameters_;
+    models::WeightTable weights_;
+    int vocabulary_ = 0;
+};
+
+}  // namespace qs::runtime

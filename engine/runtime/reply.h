@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+
+#include "runtime/sampler.h"
+
+namespace qs::runtime {
+
+struct ReplyOptions {
+    Sampling sampling = {};
+    int maxTokens = -1;  ///< -1 runs until the model or the context ends the reply.
+    std::vector<std::string> stopStrings = {};
+    std::vector<text::Token> stopTokens = {};
+    /// These are called on the generating thread.
+    std::function<void(int done, int total)> onPrompt = {};
+    std::function<void(std::string_view text)> onText = {};
+    std::stop_token stop = {};
+};
+
+enum class Finish { EndToken, StopString, MaxTokens, ContextFull, Stopped };
+
+struct Reply {
+    std::string text;
+    std::vector<text::Token> tokens;
+    Finish finish = Finish::EndToken;
+    int promptTokens = 0;
+    int cachedTokens = 0;     ///< Prompt tokens that the cache already held.
+    int droppedMessages = 0;  ///< Oldest messages after the system prompt, left out to fit the context.
+    double firstTokenSeconds = 0;
+    double generationSeconds = 0;
+
+    double tokensPerSecond() const;
+};
+
+}  // namespace qs::runtime
