@@ -69,6 +69,10 @@ TerminalProgress::TerminalProgress() {
 }
 
 TerminalProgress::~TerminalProgress() {
+    clear();
+}
+
+void TerminalProgress::clear() const {
     if (progress_.onUpdate) std::fputs(clearLine, stderr);
 }
 

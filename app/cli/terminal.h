@@ -25,6 +25,8 @@ public:
     TerminalProgress();
     ~TerminalProgress();
     const Progress& progress() const { return progress_; }
+    /// Takes the progress line off the screen, to make way for output.
+    void clear() const;
 
 private:
     InterruptScope interrupt_;

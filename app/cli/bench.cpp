@@ -1,0 +1,113 @@
+#include <nlohmann/json.hpp>
+
+#include "base/system.h"
+#include "base/units.h"
+#include "cli/engine_flags.h"
+#include "cli/terminal.h"
+#include "cpu/machine_limits.h"
+#include "runtime/benchmark.h"
+
+namespace qs::cli {
+namespace {
+
+using runtime::Workload;
+
+class Bench : public Command {
+public:
+    std::vector<Argument> arguments() override {
+        return engine_.with(
+            {{"-p,--n-prompt", &prompts_, "Prompt lengths to time; 0 for none (default: 512)"},
+             {"-n,--n-gen", &generated_, "Reply lengths to time; 0 for none (default: 128)"},
+             {"-d,--n-depth", &depths_, "Tokens in the cache beforehand (default: 0)"},
+             {"-r,--repetitions", &repetitions_, "Repetitions (default: 5)"},
+             {"--limits", &withLimits_,
+              "Measure the machine too, and give each result's share of its limit"}});
+    }
+
+    void run() override {
+        const auto work = workloads();
+        const runtime::ContextOptions options = engine_.checked();
+        const auto model = std::make_shared<const runtime::Model>(gguf::File::open(engine_.path));
+        Json results = Json::array();
+        for (const Workload& workload : work) results.push_back(measure(model, options, workload));
+        if (json) return printJson(results);
+        printResults(results);
+    }
+
+private:
+    std::vector<Workload> workloads() const {
+        constexpr int most = 1 << 22;
+        for (const auto* list : {&prompts_, &generated_, &depths_}) {
+            for (const int count : *list) {
+                if (count < 0 || count > most) throw UsageError("-p, -n and -d must be from 0 to {}.", most);
+            }
+        }
+        if (repetitions_ < 1) throw UsageError("-r must be at least 1.");
+        std::vector<Workload> work;
+        for (const int depth : depths_) {
+            for (const int count : prompts_) work.push_back({count, 0, depth});
+            for (const int count : generated_) work.push_back({0, count, depth});
+        }
+        std::erase_if(work,
+                      [](const Workload& workload) { return workload.prompt + workload.generated == 0; });
+        if (work.empty()) throw UsageError("-p and -n are both 0, so there is nothing to time.");
+        return work;
+    }
+
+    Json measure(const std::shared_ptr<const runtime::Model>& model, runtime::ContextOptions options,
+                 const Workload& workload) const {
+        if (options.length == 0) options.length = workload.depth + workload.prompt + workload.generated;
+        const cpu::KernelSet& kernels = cpu::defaultKernelSet();
+        runtime::Context context(model, options, {}, kernels);
+        const auto speed = measureSpeed(context, workload, repetitions_, TerminalProgress().progress());
+        Json result = {{"n_prompt", workload.prompt},
+                       {"n_gen", workload.generated},
+                       {"n_depth", workload.depth},
+                       {"avg_ts", speed.mean},
+                       {"stddev_ts", speed.deviation},
+                       {"samples_ts", speed.samples},
+                       {"n_threads", context.threads()},
+                       {"isa", kernels.name},
+                       {"cache_bytes", context.plan().cacheBytes},
+                       {"scratch_bytes", context.plan().scratchBytes()},
+                       {"private_bytes", memoryStatus().anonymous}};
+        if (withLimits_) {
+            const auto limits = cpu::measureLimits(context.threads(), kernels);
+            const auto cost = runtime::tokenCost(*model);
+            result["limit_bytes_per_second"] = limits.bytesPerSecond;
+            result["limit_multiply_adds_per_second"] = limits.multiplyAddsPerSecond;
+            result["limit_ts"] = workload.prompt > 0 ? limits.multiplyAddsPerSecond / cost.prefillMultiplyAdds
+                                                     : limits.bytesPerSecond / cost.decodeBytes;
+        }
+        return result;
+    }
+
+    void printResults(const Json& results) const {
+        std::vector<std::vector<std::string>> rows = {{"Work", "Tokens", "Depth", "tok/s", "±", "Threads",
+                                                       "Kernels", "Private memory",
+                                                       withLimits_ ? "Of limit" : ""}};
+        for (const Json& result : results) {
+            const bool prefill = result["n_prompt"] > 0;
+            const double speed = result["avg_ts"];
+            rows.push_back(
+                {prefill ? "prefill" : "decode", result[prefill ? "n_prompt" : "n_gen"].dump(),
+                 result["n_depth"].dump(), fmt::format("{:.1f}", speed),
+                 fmt::format("{:.1f}", result["stddev_ts"].get<double>()), result["n_threads"].dump(),
+                 result["isa"], formatBytes(result["private_bytes"]),
+                 withLimits_ ? fmt::format("{:.0f}%", 100 * speed / result["limit_ts"].get<double>()) : ""});
+        }
+        printTable(rows, "lrrrrrlrr");
+    }
+
+    EngineFlags engine_;
+    std::vector<int> prompts_ = {512};
+    std::vector<int> generated_ = {128};
+    std::vector<int> depths_ = {0};
+    int repetitions_ = 5;
+    bool withLimits_ = false;
+};
+
+const Registration<Bench> registration("bench", "Time prefill and decode");
+
+}  // namespace
+}  // namespace qs::cli

@@ -1,0 +1,170 @@
+#include "cli/conversation.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/mapped_file.h"
+#include "base/system.h"
+#include "base/units.h"
+#include "cli/terminal.h"
+
+namespace qs::cli {
+namespace {
+
+using runtime::Finish;
+using runtime::Reply;
+
+const char* finishName(Finish finish) {
+    switch (finish) {
+        case Finish::EndToken:
+            return "end_token";
+        case Finish::StopString:
+            return "stop_string";
+        case Finish::MaxTokens:
+            return "max_tokens";
+        case Finish::ContextFull:
+            return "context_full";
+        case Finish::Stopped:
+            break;
+    }
+    return "stopped";
+}
+
+Json toJson(const Reply& reply) {
+    return {{"text", reply.text},
+            {"tokens", reply.tokens},
+            {"finish", finishName(reply.finish)},
+            {"prompt_tokens", reply.promptTokens},
+            {"cached_tokens", reply.cachedTokens},
+            {"dropped_messages", reply.droppedMessages},
+            {"first_token_seconds", reply.firstTokenSeconds},
+            {"generation_seconds", reply.generationSeconds},
+            {"tokens_per_second", reply.tokensPerSecond()}};
+}
+
+void printFooter(const Reply& reply) {
+    fmt::print("\n");
+    std::fflush(stdout);
+    if (reply.droppedMessages > 0) {
+        fmt::print(stderr, "The oldest {} messages were left out to fit the context.\n",
+                   reply.droppedMessages);
+    }
+    if (reply.finish == Finish::ContextFull)
+        fmt::print(stderr, "The context filled up. -c makes it longer.\n");
+    fmt::print(stderr, "[{} tokens, {:.1f} tok/s, first token {}]\n", reply.tokens.size(),
+               reply.tokensPerSecond(), formatSeconds(reply.firstTokenSeconds));
+}
+
+std::string templateSource(const std::string& nameOrPath) {
+    if (nameOrPath.empty()) return {};
+    if (const auto builtin = text::builtinTemplate(nameOrPath)) return std::string(*builtin);
+    return readFile(nameOrPath);
+}
+
+std::string templateChoices() {
+    return fmt::format("a Jinja file or one of: {}", fmt::join(text::builtinTemplateNames(), ", "));
+}
+
+}  // namespace
+
+std::vector<Argument> Conversation::with(const std::vector<Argument>& others) {
+    std::vector<Argument> arguments = others;
+    arguments.insert(
+        arguments.end(),
+        {
+            {"-n,--n-predict", &options_.maxTokens, "Most tokens in a reply (default: no limit)"},
+            {"--system", &system_, "System prompt"},
+            {"--temp", &temperature_, "Temperature; 0 always picks the likeliest token"},
+            {"--top-k", &topK_, "Keep this many tokens; 0 keeps all"},
+            {"--top-p", &topP_, "Keep the likeliest tokens up to this total probability"},
+            {"--min-p", &minP_, "Drop tokens below this share of the likeliest one's probability"},
+            {"--repeat-penalty", &repeatPenalty_, "Divide the logits of recent tokens by this"},
+            {"--frequency-penalty", &frequencyPenalty_, "Subtract this for each recent use of a token"},
+            {"--presence-penalty", &presencePenalty_, "Subtract this once for a recently used token"},
+            {"--repeat-last-n", &penaltyWindow_, "How many tokens count as recent"},
+            {"-s,--seed", &seed_, "Seed (default: random)"},
+            {"--stop", &options_.stopStrings, "End the reply before this text; may be repeated"},
+            {"--stop-token", &options_.stopTokens, "End the reply at these token ids too"},
+            {"--template", &template_, "Replace the chat template with " + templateChoices()},
+            {"--pre", &preTokenizer_, "Replace the pre-tokenizer"},
+        });
+    return engine_.with(arguments);
+}
+
+void Conversation::load() {
+    const runtime::ChatOptions chatOptions = {engine_.checked(), preTokenizer_, templateSource(template_)};
+    const auto file = gguf::File::open(engine_.path);
+    const runtime::Sampling usual = runtime::defaultSampling(file->metadata());
+    options_.sampling = {temperature_.value_or(usual.temperature),
+                         topK_.value_or(usual.topK),
+                         topP_.value_or(usual.topP),
+                         minP_.value_or(usual.minP),
+                         repeatPenalty_.value_or(usual.repeatPenalty),
+                         frequencyPenalty_.value_or(usual.frequencyPenalty),
+                         presencePenalty_.value_or(usual.presencePenalty),
+                         penaltyWindow_.value_or(usual.penaltyWindow),
+                         seed_};
+    try {
+        runtime::validate(options_.sampling);
+    } catch (const Error& error) {
+        throw UsageError("{}", error.what());
+    }
+    try {
+        chat_.emplace(file, chatOptions);
+    } catch (const text::UnknownPreTokenizer& error) {
+        throw Error("{} Pass --pre with one of: {}.", error.what(),
+                    fmt::join(text::preTokenizerNames(), ", "));
+    }
+    clear();
+}
+
+void Conversation::say(const std::string& text, bool json) {
+    auto messages = messages_;
+    messages.push_back({"user", text});
+    try {
+        const Reply reply = show(json, [&](const auto& options) { return chat_->reply(messages, options); });
+        messages.push_back({"assistant", reply.text});
+    } catch (const text::TemplateError& error) {
+        throw Error("{} Pass --template with {}.", error.what(), templateChoices());
+    }
+    messages_ = std::move(messages);
+}
+
+void Conversation::complete(const std::string& text, bool json) {
+    if (!system_.empty() || !template_.empty())
+        throw UsageError("--raw uses no template, so it takes neither --system nor --template.");
+    show(json, [&](const auto& options) { return chat_->complete(text, options); });
+}
+
+void Conversation::clear() {
+    messages_.clear();
+    if (!system_.empty()) messages_.push_back({"system", system_});
+}
+
+Reply Conversation::show(bool json,
+                         const std::function<Reply(const runtime::ReplyOptions&)>& generate) const {
+    const TerminalProgress terminal;
+    runtime::ReplyOptions options = options_;
+    options.stop = terminal.progress().stop;
+    options.onPrompt = [&](int done, int total) {
+        if (done == total) return terminal.clear();
+        if (done > 0) terminal.progress().update(message("Reading the prompt"), done, total);
+    };
+    if (!json) {
+        options.onText = [toTerminal = isTerminal(stdout)](std::string_view text) {
+            fmt::print("{}", toTerminal ? printable(text) : std::string(text));
+            std::fflush(stdout);
+        };
+    }
+    Reply reply = generate(options);
+    if (json) {
+        printJson(toJson(reply));
+        std::fflush(stdout);
+    } else {
+        printFooter(reply);
+    }
+    return reply;
+}
+
+}  // namespace qs::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/command.h"
+#include "runtime/context_options.h"
+
+namespace qs::cli {
+
+/// The model file and the flags of every command that runs one, in llama.cpp's spellings.
+struct EngineFlags {
+    std::string path;
+    runtime::ContextOptions context;
+    std::string gpuLayers = "auto";
+    std::string cacheType = "f16";
+    std::optional<int> device;
+
+    /// These flags, followed by the command's own.
+    std::vector<Argument> with(const std::vector<Argument>& others);
+    /// Refuses whatever the engine would otherwise have to ignore.
+    runtime::ContextOptions checked() const;
+};
+
+}  // namespace qs::cli
