@@ -1,0 +1,206 @@
+#include <QAbstractItemModelTester>
+#include <QScrollBar>
+#include <QSemaphore>
+#include <QSignalSpy>
+#include <QTextEdit>
+#include <cmath>
+
+#include "chat/transcript.h"
+#include "chat/turn_view.h"
+#include "common/filter_table.h"
+#include "common/jobs.h"
+#include "common/settings.h"
+#include "common/texts.h"
+#include "common/theme.h"
+#include "explore/metadata_model.h"
+#include "explore/tensor_model.h"
+#include "gguf/writer.h"
+#include "support/support.h"
+
+using namespace qs;
+using namespace qs::ui;
+
+namespace {
+
+ModelPtr sampleModel(const test::Scratch& scratch) {
+    gguf::Metadata metadata;
+    metadata.set("short", gguf::Value::scalar(std::string("one\ntwo")));
+    metadata.set("many", gguf::Value::array(std::vector<int32_t>(250'000, 7)));
+    metadata.set("long", gguf::Value::scalar(std::string(1 << 20, 'x')));
+    gguf::Writer writer(metadata);
+    const auto zeros = [](size_t bytes) {
+        return [bytes](const gguf::Writer::Sink& sink) { sink(std::vector<uint8_t>(bytes)); };
+    };
+    writer.addTensor("<b>matrix</b>", {32, 64}, quant::Type::Q8_0, zeros(2176));
+    writer.addTensor("norm", {272}, quant::Type::F32, zeros(1088));
+    writer.write(scratch / "sample.gguf");
+    const auto file = gguf::File::open(scratch / "sample.gguf");
+    return std::make_shared<Model>(Model{file, gguf::summarize(*file), {}, {}});
+}
+
+double luminance(const QColor& shade) {
+    return 0.2126 * std::pow(shade.redF(), 2.2) + 0.7152 * std::pow(shade.greenF(), 2.2) +
+           0.0722 * std::pow(shade.blueF(), 2.2);
+}
+
+int waitForStop(const Progress& progress) {
+    while (true) {
+        progress.update("Waiting", 1, 4);
+        QThread::msleep(1);
+    }
+}
+
+}  // namespace
+
+class PartsTest : public QObject {
+    Q_OBJECT
+private slots:
+    void tensorModelDescribesEachTensor() {
+        const test::Scratch scratch;
+        TensorModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setModel(sampleModel(scratch));
+        QStringList cells;
+        for (int column = 0; column < model.columnCount(); ++column)
+            cells << model.index(0, column).data().toString();
+        QCOMPARE(cells, QStringList({"<b>matrix</b>", "Q8_0", "32 × 64", QLocale().toString(8.5, 'f', 2),
+                                     bytesText(2176)}));
+        QCOMPARE(model.index(1, TensorModel::Size).data(BarRole).toDouble(), 0.5);
+
+        QTextDocument tip;
+        tip.setHtml(model.index(0, TensorModel::Name).data(Qt::ToolTipRole).toString());
+        QCOMPARE(tip.toPlainText(), "<b>matrix</b>");
+        model.setModel(nullptr);
+        QCOMPARE(model.rowCount(), 0);
+    }
+
+    void metadataModelBoundsHugeValues() {
+        const test::Scratch scratch;
+        MetadataModel model;
+        const QAbstractItemModelTester tester(&model);
+        model.setModel(sampleModel(scratch));
+        QCOMPARE(model.rowCount(), 3);
+        QCOMPARE(model.fullText(0), "one\ntwo");
+        QCOMPARE(model.index(1, MetadataModel::Type).data().toString(), "i32[250000]");
+        QVERIFY(model.fullText(1).endsWith("999  7\n… and " + numberText(249'000) + " more."));
+        QVERIFY(model.fullText(2).endsWith("x\n… and 960 KiB more."));
+        QVERIFY(model.index(2, MetadataModel::Value).data().toString().size() < 300);
+    }
+
+    void namesSortNaturally() {
+        const QStringList sorted{"blk",   "blk.2.a", "blk.002.b", "blk.10.a", "blk.99999999999999999999999",
+                                 "output"};
+        for (qsizetype left = 0; left < sorted.size(); ++left) {
+            for (qsizetype right = 0; right < sorted.size(); ++right) {
+                QCOMPARE(naturalLess(sorted[left], sorted[right]), left < right);
+            }
+        }
+    }
+
+    void typeColoursDarkenWithBits() {
+        for (int halves = 2; halves < 32; ++halves) {
+            QVERIFY(luminance(typeColour((halves + 1) / 2.0)) < luminance(typeColour(halves / 2.0)));
+        }
+    }
+
+    void themeFollowsTheDesktopUntilChosen() {
+        const test::Scratch scratch;
+        Settings settings(fromPath(scratch / "settings.ini"));
+        Theme theme(settings);
+        const auto dark = [] { return colour(Token::Card).lightness() < 128; };
+        theme.setDesktopPreference(Theme::Choice::Dark);
+        QVERIFY(dark());
+        QVERIFY2(!qApp->styleSheet().contains('@'), "a token in the style sheet has no value");
+        theme.choose(Theme::Choice::Light);
+        QVERIFY(!dark());
+        QCOMPARE(Theme(settings).choice(), Theme::Choice::Light);
+    }
+
+    void newerSettingsAreLeftAlone() {
+        const test::Scratch scratch;
+        const QString file =
+            fromPath(scratch.write("settings.ini", "[General]\nformatVersion=99\ntheme=dark\n"));
+        Settings settings(file);
+        QVERIFY(!settings.value("theme").isValid());
+        settings.setValue("theme", "light");
+        QCOMPARE(QSettings(file, QSettings::IniFormat).value("theme").toString(), "dark");
+    }
+
+    void aNewJobDropsTheOldOnesResult() {
+        Jobs jobs;
+        JobLane lane(jobs);
+        QSemaphore started;
+        QSemaphore release;
+        QList<int> results;
+        const auto keep = [&](int result) { results << result; };
+        lane.start(
+            "first",
+            [&](const Progress&) {
+                started.release();
+                release.acquire();
+                return 1;
+            },
+            keep);
+        started.acquire();
+        lane.start(
+            "second", [](const Progress&) { return 2; }, keep);
+        release.release();
+        QTRY_VERIFY(!lane.busy());
+        QCOMPARE(results, QList<int>{2});
+    }
+
+    void aJobReportsAndCancels() {
+        Jobs jobs;
+        JobLane lane(jobs);
+        std::optional<Failure> failure;
+        lane.start(
+            "title", waitForStop, [](int) {}, [&](const Failure& reason) { failure = reason; });
+        QTRY_COMPARE(jobs.status().value().text, "Waiting");
+        jobs.cancel();
+        QTRY_VERIFY(failure);
+        QCOMPARE(failure->kind, Failure::Kind::Cancelled);
+        QVERIFY(!jobs.status());
+    }
+
+    void transcriptFollowsUntilScrolledUp() {
+        Transcript transcript;
+        transcript.resize(600, 300);
+        transcript.show();
+        TurnView& turn = transcript.addTurn("Count.");
+        QScrollBar* bar = transcript.verticalScrollBar();
+        const QString lines = QString("line\n").repeated(100);
+        turn.append(lines);
+        QTRY_VERIFY(bar->maximum() > 1000);
+        QCOMPARE(bar->value(), bar->maximum());
+
+        bar->setValue(40);
+        const int end = bar->maximum();
+        turn.append(lines);
+        QTRY_VERIFY(bar->maximum() > end);
+        QCOMPARE(bar->value(), 40);
+
+        bar->setValue(bar->maximum());
+        turn.append(lines);
+        QTRY_VERIFY(bar->value() > 2 * end + 1000);
+    }
+
+    void streamingTouchesOnlyTheEndOfAReply() {
+        Transcript transcript;
+        transcript.show();
+        TurnView& turn = transcript.addTurn("Go on.");
+        turn.append("<img src=x> <b>first</b>");
+        auto* reply = turn.findChild<QTextEdit*>("reply");
+        reply->selectAll();
+        for (int token = 1; token <= 5000; ++token) turn.append(token % 20 == 0 ? "\n" : " word");
+        QCOMPARE(reply->textCursor().selectedText(), "<img src=x> <b>first</b>");
+
+        const QSignalSpy changes(reply->document(), &QTextDocument::contentsChange);
+        turn.append("last");
+        QCOMPARE(changes.size(), 1);
+        QCOMPARE(changes[0], QVariantList({turn.reply().size() - 4, 0, 4}));
+        QCOMPARE(reply->toPlainText(), turn.reply());
+    }
+};
+
+QTEST_MAIN(PartsTest)
+#include "parts_test.moc"

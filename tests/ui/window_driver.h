@@ -1,0 +1,161 @@
+#pragma once
+
+#include <QAbstractItemModel>
+#include <QLabel>
+#include <QMenu>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QTableView>
+#include <QTextEdit>
+
+#include "common/services.h"
+#include "common/texts.h"
+#include "convert/convert.h"
+#include "shell/main_window.h"
+#include "support/fake_hub.h"
+
+namespace qs::test {
+
+enum class Ending { Stops, Never };
+
+/// A model that answers anything with `reply`, whose characters must all differ. Its layers add nothing, so
+/// each token alone decides the next.
+inline TinyCheckpoint parrot(const std::string& reply, Ending ending = Ending::Stops) {
+    constexpr int width = TinyCheckpoint::width;
+    TinyCheckpoint model;
+    model.config["tie_word_embeddings"] = false;
+    model.config["max_position_embeddings"] = 1 << 17;
+    model.addTensor("lm_head.weight", {TinyCheckpoint::vocabulary, width});
+    for (auto& [name, tensor] : model.tensors) {
+        std::fill(tensor.values.begin(), tensor.values.end(), name.ends_with("norm.weight") ? 1.0F : 0.0F);
+    }
+    std::vector<float>& embeddings = model.tensors["model.embed_tokens.weight"].values;
+    std::vector<float>& head = model.tensors["lm_head.weight"].values;
+    const QJsonObject vocabulary = model.tokenizer["model"].toObject()["vocab"].toObject();
+    const auto token = [&](char letter) { return vocabulary[QString(QLatin1Char(letter))].toInt(); };
+
+    for (int each = 0; each < TinyCheckpoint::vocabulary; ++each) embeddings[each * width] = 1;
+    for (size_t step = 0; step < reply.size(); ++step) {
+        const int row = token(reply[step]) * width;
+        head[row + step] = 4;
+        embeddings[row] = 0;
+        embeddings[row + step + 1] = 1;
+    }
+    const int last =
+        ending == Ending::Stops ? model.generation["eos_token_id"].toInt() : token(reply.front());
+    head[last * width + reply.size()] = 4;
+    return model;
+}
+
+/// The real window, with its own settings, data folder and Hub, and the things that a user does to it.
+struct WindowDriver {
+    WindowDriver() {
+        window->show();
+        window->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window.get()));
+    }
+
+    QString writeModel(const QString& name, const TinyCheckpoint& model,
+                       quant::Type type = quant::Type::Q8_0) {
+        const Scratch source;
+        const auto path = scratch / name.toStdString();
+        convert::convertFolder(writeFiles(source / "model", model.files()), path, type);
+        return ui::fromPath(path);
+    }
+
+    template <class Widget>
+    Widget* find(const QString& name) const {
+        return window->findChild<Widget*>(name);
+    }
+
+    template <class Widget>
+    Widget* findByAccessibleName(const QString& name) const {
+        for (Widget* widget : window->findChildren<Widget*>()) {
+            if (widget->accessibleName() == name) return widget;
+        }
+        return nullptr;
+    }
+
+    void click(const QString& caption) const {
+        for (auto* button : window->findChildren<QAbstractButton*>()) {
+            if (button->isVisible() && button->text() == caption)
+                return QTest::mouseClick(button, Qt::LeftButton);
+        }
+        QFAIL(qPrintable("no button says " + caption));
+    }
+
+    /// Whether a label on screen holds `text`.
+    bool shows(const QString& text) const {
+        const auto labels = window->findChildren<QLabel*>();
+        return std::any_of(labels.begin(), labels.end(),
+                           [&](QLabel* label) { return label->isVisible() && label->text().contains(text); });
+    }
+
+    QString shownFile() const { return window->windowTitle(); }
+    bool idle() const { return !services->jobs.status(); }
+
+    void open(const QString& path) const {
+        services->workspace.open({path});
+        QTRY_VERIFY(idle());
+    }
+
+    void chooseModel(const QString& caption) const {
+        QMenu* menu = find<QPushButton>("modelName")->menu();
+        menu->popup({});
+        for (QAction* entry : menu->actions()) {
+            if (!entry->text().contains(caption)) continue;
+            QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(entry).center());
+            window->activateWindow();
+            QTRY_VERIFY(idle());
+            return;
+        }
+        QFAIL(qPrintable("no entry says " + caption));
+    }
+
+    void openChat(const QString& path) const {
+        open(path);
+        click("Chat");
+        QTRY_VERIFY(idle());
+    }
+
+    QPlainTextEdit* editor() const { return find<QPlainTextEdit>("message"); }
+
+    void send(const QString& message) const {
+        QTest::keyClicks(editor(), message);
+        QTest::keyClick(editor(), Qt::Key_Return);
+    }
+
+    void ask(const QString& message) const {
+        send(message);
+        QTRY_VERIFY(idle());
+    }
+
+    QStringList replies() const {
+        QStringList texts;
+        for (auto* reply : window->findChildren<QTextEdit*>("reply")) texts << reply->toPlainText();
+        return texts;
+    }
+
+    QStringList column(const QString& table, int number) const {
+        const QAbstractItemModel* rows = findByAccessibleName<QTableView>(table)->model();
+        QStringList cells;
+        for (int row = 0; row < rows->rowCount(); ++row) cells << rows->index(row, number).data().toString();
+        return cells;
+    }
+
+    /// Closes the window as the program does at its end.
+    void quit() {
+        window->close();
+        window.reset();
+        services.reset();
+    }
+
+    Scratch scratch;
+    FakeHub hub;
+    HubEnvironment environment{hub};
+    std::unique_ptr<ui::Services> services =
+        std::make_unique<ui::Services>(ui::fromPath(scratch / "settings.ini"));
+    std::unique_ptr<ui::MainWindow> window = std::make_unique<ui::MainWindow>(*services);
+};
+
+}  // namespace qs::test

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <QString>
+#include <filesystem>
+#include <string_view>
+
+namespace qs::ui {
+
+QString fromUtf8(std::string_view text);
+QString fromPath(const std::filesystem::path& path);
+std::filesystem::path toPath(const QString& path);
+
+QString bytesText(uint64_t bytes);
+/// With the locale's digit grouping.
+QString numberText(qint64 number);
+/// Facts on one line, with dots between them.
+QString joinFacts(const QStringList& facts);
+/// At most `limit` characters, ending in an ellipsis if cut.
+QString shortened(const QString& text, qsizetype limit);
+
+/// Outside text for a tooltip, which would otherwise read it as HTML.
+QString plainToolTip(const QString& text);
+/// Outside text for a menu or a button, where & marks a mnemonic and a tab starts a shortcut.
+QString plainCaption(const QString& text);
+
+/// Orders runs of digits by value, so that blk.2 comes before blk.10.
+bool naturalLess(QStringView left, QStringView right);
+
+}  // namespace qs::ui

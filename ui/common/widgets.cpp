@@ -1,0 +1,107 @@
+#include "common/widgets.h"
+
+#include <QEvent>
+#include <QPainter>
+#include <QProgressBar>
+
+#include "common/jobs.h"
+
+namespace qs::ui {
+namespace {
+
+template <class Layout>
+Layout* makeLayout(QWidget* owner, int margin, int spacing) {
+    auto* layout = new Layout(owner);
+    layout->setContentsMargins(margin, margin, margin, margin);
+    layout->setSpacing(spacing);
+    return layout;
+}
+
+class WheelFilter : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject*, QEvent* event) override {
+        if (event->type() != QEvent::Wheel) return false;
+        event->ignore();
+        return true;
+    }
+};
+
+}  // namespace
+
+void setRole(QWidget* widget, const char* role) {
+    widget->setProperty("role", QLatin1String(role));
+}
+
+QLabel* makeLabel(const QString& text, const char* role) {
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    setRole(label, role);
+    return label;
+}
+
+QLabel* makeParagraph(const QString& text, const char* role) {
+    QLabel* label = makeLabel(text, role);
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+    return label;
+}
+
+QPushButton* makeButton(const QString& text, const char* role) {
+    auto* button = new QPushButton(text);
+    // A click leaves the focus in the text being typed.
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setAutoDefault(true);
+    setRole(button, role);
+    return button;
+}
+
+QProgressBar* makeProgressBar(const QString& accessibleName) {
+    auto* bar = new QProgressBar;
+    bar->setTextVisible(false);
+    bar->setAccessibleName(accessibleName);
+    return bar;
+}
+
+void showProgress(QProgressBar* bar, const JobStatus& status) {
+    constexpr int steps = 1000;
+    bar->setMaximum(status.total == 0 ? 0 : steps);
+    if (status.total == 0) return;
+    const double share = static_cast<double>(status.done) / static_cast<double>(status.total);
+    bar->setValue(qRound(steps * std::min(share, 1.0)));
+}
+
+void ignoreWheel(QWidget* control) {
+    control->setFocusPolicy(Qt::StrongFocus);
+    control->installEventFilter(new WheelFilter(control));
+}
+
+QVBoxLayout* makeColumn(QWidget* owner, int margin, int spacing) {
+    return makeLayout<QVBoxLayout>(owner, margin, spacing);
+}
+
+QHBoxLayout* makeRow(QWidget* owner, int margin, int spacing) {
+    return makeLayout<QHBoxLayout>(owner, margin, spacing);
+}
+
+QVBoxLayout* addCard(QBoxLayout* parent, int stretch) {
+    auto* card = new QFrame;
+    setRole(card, "card");
+    parent->addWidget(card, stretch);
+    return makeColumn(card, gap, 8);
+}
+
+void paintSwatch(QPainter& painter, const QRect& line, const QColor& fill) {
+    constexpr int side = 9;
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(fill);
+    painter.drawRoundedRect(QRect(line.left(), line.top() + (line.height() - side + 1) / 2, side, side), 2,
+                            2);
+    painter.restore();
+}
+
+}  // namespace qs::ui

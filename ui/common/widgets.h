@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+
+class QProgressBar;
+
+namespace qs::ui {
+
+struct JobStatus;
+
+/// The space between cards, and inside their edges.
+constexpr int gap = 12;
+
+/// A role picks a rule of resources/style.qss.
+void setRole(QWidget* widget, const char* role);
+
+/// Never reads its text as HTML. Every label in the window comes from here.
+QLabel* makeLabel(const QString& text = {}, const char* role = "");
+/// A label that wraps, and never makes the window wider.
+QLabel* makeParagraph(const QString& text = {}, const char* role = "");
+QPushButton* makeButton(const QString& text, const char* role = "");
+QProgressBar* makeProgressBar(const QString& accessibleName);
+void showProgress(QProgressBar* bar, const JobStatus& status);
+/// Lets the wheel scroll the panel that a control is in, instead of changing its value on the way past.
+void ignoreWheel(QWidget* control);
+
+/// Layouts with the same margin on each side.
+QVBoxLayout* makeColumn(QWidget* owner = nullptr, int margin = 0, int spacing = gap);
+QHBoxLayout* makeRow(QWidget* owner = nullptr, int margin = 0, int spacing = gap);
+/// Adds a card to `parent` and returns the column inside it.
+QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
+
+/// The small square that stands for a colour in legends and tables, at the start of `line`.
+constexpr int swatchWidth = 15;
+void paintSwatch(QPainter& painter, const QRect& line, const QColor& fill);
+
+}  // namespace qs::ui

@@ -1,0 +1,159 @@
+#include "shell/main_window.h"
+
+#include <QActionGroup>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMimeData>
+#include <QStackedWidget>
+
+#include "chat/chat_page.h"
+#include "common/notice.h"
+#include "common/services.h"
+#include "common/widgets.h"
+#include "explore/explore_page.h"
+#include "settings/settings_page.h"
+#include "shell/header.h"
+#include "shell/status_bar.h"
+#include "welcome/welcome_page.h"
+
+namespace qs::ui {
+namespace {
+
+constexpr const char* geometryKey = "geometry";
+constexpr const char* folderKey = "lastFolder";
+
+QStringList localFiles(const QMimeData& data) {
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Services& services)
+    : services_(services),
+      rail_(new NavigationRail),
+      stack_(new QStackedWidget),
+      notice_(new Notice(u"windowNotice"_qs, Notice::Dismissal::ByUser)),
+      menu_(new QMenu(this)),
+      pageActions_(new QActionGroup(this)),
+      open_(addAction(tr("&Open…"), QKeySequence::Open, this, &MainWindow::chooseFiles)),
+      close_(
+          addAction(tr("&Close file"), Qt::CTRL | Qt::Key_W, &services.workspace, &Workspace::closeCurrent)),
+      quit_(addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close)),
+      welcome_(new WelcomePage(services, open_)) {
+    stack_->addWidget(welcome_);
+    addPage(new ExplorePage(services.workspace), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
+    addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::Model);
+    addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
+    pages_.front().action->setChecked(true);
+
+    layOut();
+    followWorkspace();
+    showPage();
+
+    // Text boxes would take a dropped file for its path.
+    for (QWidget* child : findChildren<QWidget*>()) child->setAcceptDrops(false);
+    setAcceptDrops(true);
+    if (!restoreGeometry(services.settings.value(geometryKey).toByteArray())) resize(1280, 800);
+}
+
+void MainWindow::addPage(QWidget* widget, const QString& title, const QString& icon, Subject subject) {
+    const bool aboutModel = subject == Subject::Model;
+    const auto key = aboutModel ? static_cast<Qt::Key>(Qt::Key_1 + pages_.size()) : Qt::Key_Comma;
+    QAction* action = addAction(themedIcon(icon), title, Qt::CTRL | key, this, &MainWindow::showPage);
+    action->setToolTip(tr("%1 (%2)").arg(title, action->shortcut().toString(QKeySequence::NativeText)));
+    action->setCheckable(true);
+    action->setIconVisibleInMenu(false);
+    pageActions_->addAction(action);
+    rail_->addPage(action, aboutModel ? NavigationRail::Place::Top : NavigationRail::Place::Bottom);
+    stack_->addWidget(widget);
+    pages_.push_back({widget, action, subject});
+}
+
+void MainWindow::layOut() {
+    QVBoxLayout* column = makeColumn(nullptr, 0, 0);
+    column->addWidget(new Header(services_.workspace, open_, close_, menu_));
+    column->addWidget(notice_);
+    column->addWidget(stack_, 1);
+    column->addWidget(new StatusBar(services_.jobs));
+    QHBoxLayout* row = makeRow(this, 0, 0);
+    row->addWidget(rail_);
+    row->addLayout(column, 1);
+}
+
+void MainWindow::followWorkspace() {
+    Workspace* workspace = &services_.workspace;
+    connect(workspace, &Workspace::attemptStarted, notice_, &QWidget::hide);
+    connect(workspace, &Workspace::failed, notice_, &Notice::say);
+    connect(workspace, &Workspace::currentDamaged, this, [this, workspace](const QString& reason) {
+        notice_->say(reason);
+        notice_->offer(tr("Open it again"), [workspace, path = workspace->current()->path](const QString&) {
+            workspace->open({path});
+        });
+    });
+    connect(workspace, &Workspace::currentChanged, this, [this] {
+        notice_->hide();
+        showPage();
+    });
+}
+
+void MainWindow::showPage() {
+    const ModelPtr& model = services_.workspace.current();
+    // Qt reads [*] in a title as the place for its "modified" mark, unless it is doubled.
+    setWindowTitle(model ? QString(model->fileName).replace(u"[*]"_qs, u"[*][*]"_qs) : QString());
+    close_->setEnabled(model != nullptr);
+
+    const Page& page = *std::find_if(pages_.begin(), pages_.end(),
+                                     [](const Page& each) { return each.action->isChecked(); });
+    QWidget* shown = model || page.subject == Subject::Application ? page.widget : welcome_;
+    stack_->setCurrentWidget(shown);
+    shown->setFocus();
+
+    menu_->clear();
+    menu_->addActions({open_, close_});
+    menu_->addSeparator();
+    menu_->addActions(shown->actions());
+    menu_->addSeparator();
+    menu_->addActions(pageActions_->actions());
+    menu_->addSeparator();
+    menu_->addAction(quit_);
+}
+
+void MainWindow::chooseFiles() {
+    auto* dialog =
+        new QFileDialog(this, tr("Open GGUF files"), services_.settings.value(folderKey).toString());
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    // Content decides what a file is: Ollama's models, for one, have no extension.
+    dialog->setNameFilters({tr("All files (*)"), tr("GGUF files (*.gguf)")});
+    connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
+        services_.settings.setValue(folderKey, QFileInfo(paths.value(0)).absolutePath());
+        services_.workspace.open(paths);
+    });
+    dialog->resize(size() * 0.7);
+    dialog->open();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (localFiles(*event->mimeData()).isEmpty()) return;
+    // Accepting a proposed move would let the file manager delete the file.
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    services_.workspace.open(localFiles(*event->mimeData()));
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    services_.settings.setValue(geometryKey, saveGeometry());
+    QWidget::closeEvent(event);
+}
+
+}  // namespace qs::ui

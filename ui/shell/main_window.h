@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QWidget>
+#include <vector>
+
+#include "shell/navigation_rail.h"
+
+class QActionGroup;
+class QMenu;
+class QStackedWidget;
+
+namespace qs::ui {
+
+class Notice;
+struct Services;
+
+/// The frame around the pages, and the ways to open a file.
+class MainWindow : public QWidget {
+    Q_OBJECT
+public:
+    explicit MainWindow(Services& services);
+
+protected:
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+    void closeEvent(QCloseEvent* event) override;
+
+private:
+    /// A page about the model gives way to the welcome page while none is open.
+    enum class Subject : uint8_t { Model, Application };
+    struct Page {
+        QWidget* widget;
+        QAction* action;
+        Subject subject;
+    };
+
+    /// The page's own actions() join the menu while it is on show.
+    void addPage(QWidget* widget, const QString& title, const QString& icon, Subject subject);
+    void layOut();
+    void followWorkspace();
+    void showPage();
+    void chooseFiles();
+
+    Services& services_;
+    NavigationRail* rail_;
+    QStackedWidget* stack_;
+    Notice* notice_;
+    QMenu* menu_;
+    QActionGroup* pageActions_;
+    QAction* open_;
+    QAction* close_;
+    QAction* quit_;
+    QWidget* welcome_;
+    std::vector<Page> pages_;
+};
+
+}  // namespace qs::ui

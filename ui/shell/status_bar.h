@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QFrame>
+
+#include "common/jobs.h"
+
+class QLabel;
+class QProgressBar;
+class QPushButton;
+
+namespace qs::ui {
+
+/// The job in hand, with a way to cancel it, and the memory in use.
+class StatusBar : public QFrame {
+    Q_OBJECT
+public:
+    explicit StatusBar(Jobs& jobs);
+
+private:
+    void showJob();
+    void measureMemory();
+
+    Jobs& jobs_;
+    QLabel* text_;
+    QProgressBar* progress_;
+    QPushButton* cancel_;
+    QLabel* memory_;
+    JobLane memoryLane_;
+};
+
+}  // namespace qs::ui
