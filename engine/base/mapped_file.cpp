@@ -44,15 +44,23 @@ void onBusError(int, siginfo_t* info, void*) {
     sigaction(SIGBUS, &previousHandler, nullptr);  // Not ours: the retried access gets the old treatment.
 }
 
+/// Checked for each file, since a crash reporter may have taken the signal over in the meantime.
+void installHandler() {
+    static std::mutex installing;
+    const std::lock_guard lock(installing);
+    struct sigaction current = {};
+    sigaction(SIGBUS, nullptr, &current);
+    if (current.sa_sigaction == onBusError) return;
+    previousHandler = current;
+    pageSize = sysconf(_SC_PAGESIZE);
+    struct sigaction action = {};
+    action.sa_sigaction = onBusError;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGBUS, &action, nullptr);
+}
+
 int claimGuard(const uint8_t* begin, size_t size) {
-    static std::once_flag installed;
-    std::call_once(installed, [] {
-        pageSize = sysconf(_SC_PAGESIZE);
-        struct sigaction action = {};
-        action.sa_sigaction = onBusError;
-        action.sa_flags = SA_SIGINFO;
-        sigaction(SIGBUS, &action, &previousHandler);
-    });
+    installHandler();
     for (size_t index = 0; index < guards.size(); ++index) {
         if (guards[index].taken.exchange(true)) continue;
         guards[index].faulted = false;

@@ -8,23 +8,6 @@
 #include "base/mapped_file.h"
 
 namespace qs::convert {
-namespace {
-
-/// Counted ahead of parsing: with a callback to watch the depth, the parser is quadratic in sibling objects.
-bool nestsTooDeeply(std::string_view text) {
-    int64_t depth = 0;
-    bool inString = false;
-    for (size_t index = 0; index < text.size() && depth <= maxJsonDepth; ++index) {
-        const char character = text[index];
-        if (character == '\\') ++index;
-        if (character == '"') inString = !inString;
-        if (!inString)
-            depth += (character == '[' || character == '{') - (character == ']' || character == '}');
-    }
-    return depth > maxJsonDepth;
-}
-
-}  // namespace
 
 struct Field::Document {
     std::string source;
@@ -35,15 +18,10 @@ Field::Field(std::shared_ptr<const Document> document, const nlohmann::json* val
     : document_(std::move(document)), value_(value), place_(std::move(place)) {}
 
 Field Field::parse(std::string_view text, const std::string& source) {
-    if (nestsTooDeeply(text)) throw Error("{} nests more than {} levels deep.", source, maxJsonDepth);
-    try {
-        const auto document = std::make_shared<Document>(Document{source, nlohmann::json::parse(text)});
-        if (!document->root.is_object()) throw Error("{} does not hold a JSON object.", source);
-        return {document, &document->root, ""};
-    } catch (const nlohmann::json::exception& error) {
-        const std::string_view detail = error.what();
-        throw Error("{} is not valid JSON: {}", source, detail.substr(detail.find("] ") + 2, 300));
-    }
+    const auto document =
+        std::make_shared<Document>(Document{source, parseJson<nlohmann::json>(text, source)});
+    if (!document->root.is_object()) throw Error("{} does not hold a JSON object.", source);
+    return {document, &document->root, ""};
 }
 
 Field Field::load(const std::filesystem::path& path) {

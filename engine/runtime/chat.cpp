@@ -53,7 +53,10 @@ Reply Chat::reply(Messages messages, const ReplyOptions& options) {
                                         [&](size_t cut) { return tooLong(promptFor(messages, cut)); });
         prompt = promptFor(messages, dropped);
     }
-    Reply reply = generator_->generate(prompt, options, true);
+    ReplyOptions withTurnEnd = options;
+    if (const auto turnEnd = text::builtinTurnEnd(templateSource_))
+        withTurnEnd.stopStrings.emplace_back(*turnEnd);
+    Reply reply = generator_->generate(prompt, withTurnEnd, true);
     reply.droppedMessages = static_cast<int>(dropped);
     return reply;
 }

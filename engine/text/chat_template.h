@@ -50,5 +50,7 @@ private:
 /// fails.
 std::optional<std::string_view> builtinTemplate(std::string_view name);
 std::vector<std::string> builtinTemplateNames();
+/// If `source` is one of those, the text that ends a turn in it. The model may have no end token for that.
+std::optional<std::string_view> builtinTurnEnd(std::string_view source);
 
 }  // namespace qs::text
