@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# The Debian packages that Quantscope needs, and how to get them. Sourced by ./run and .ci/run.
+
+BUILD_PACKAGES=(
+    g++ cmake ninja-build ccache mold pkg-config
+    libcli11-dev libcurl4-openssl-dev libfmt-dev libhwloc-dev libpcre2-dev libssl-dev libtbb-dev
+    libutf8proc-dev nlohmann-json3-dev ca-certificates
+    qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev fonts-dejavu-core
+)
+
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. If the build fails, install your system's form of: $*" >&2
+        return
+    fi
+    local installed package missing=() as_root=()
+    installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+    for package in "$@"; do
+        grep --quiet --line-regexp --fixed-strings "installed $package" <<<"$installed" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "Some packages are missing. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update --quiet
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install --yes --quiet --no-install-recommends "${missing[@]}" </dev/null
+}
