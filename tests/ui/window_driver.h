@@ -130,6 +130,8 @@ struct WindowDriver {
         QTRY_VERIFY(idle());
     }
 
+    int contextUsed() const { return find<QLabel>("contextMeter")->text().section(' ', 1, 1).toInt(); }
+
     QStringList replies() const {
         QStringList texts;
         for (auto* reply : window->findChildren<QTextEdit*>("reply")) texts << reply->toPlainText();

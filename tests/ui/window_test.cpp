@@ -1,5 +1,7 @@
 #include <QClipboard>
 #include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QMimeData>
@@ -34,8 +36,15 @@ void startEndlessReply(WindowDriver& app) {
 
 class WindowTest : public QObject {
     Q_OBJECT
+    Scratch qtSettings_;
+
 private slots:
-    void initTestCase() { QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates)); }
+    void initTestCase() {
+        QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedStates));
+        // Qt's file dialog keeps settings of its own.
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, ui::fromPath(qtSettings_.path()));
+        QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+    }
 
     void oneClickGetsTheStarter() {
         WindowDriver app;
@@ -95,6 +104,16 @@ private slots:
         QTRY_COMPARE(app.shownFile(), "sha256-0a1b");
         app.chooseModel("Željko");
         QCOMPARE(app.shownFile(), "Željko #2.gguf");
+    }
+
+    void theDialogOpensAFileWithNoExtension() {
+        WindowDriver app;
+        const QString path = app.writeModel("blob", TinyCheckpoint());
+        app.click("Open…");
+        auto* name = app.window->findChild<QFileDialog*>()->findChild<QLineEdit*>();
+        name->setText(path);
+        QTest::keyClick(name, Qt::Key_Return);
+        QTRY_COMPARE(app.shownFile(), "blob");
     }
 
     void tensorsFilterSortAndCopy() {
@@ -157,11 +176,8 @@ private slots:
         WindowDriver app;
         app.open(app.writeModel("second.gguf", parrot("No."), quant::Type::F16));
         app.openChat(app.writeModel("first.gguf", parrot("Yes!")));
-        const auto contextUsed = [&] {
-            return app.find<QLabel>("contextMeter")->text().split(' ')[1].toInt();
-        };
         app.ask("One");
-        const int oneTurn = contextUsed();
+        const int oneTurn = app.contextUsed();
         QVERIFY(oneTurn > 20);
         QTest::keyClicks(app.editor(), "Two");
         QTest::keyClick(app.editor(), Qt::Key_Return, Qt::ShiftModifier);
@@ -170,7 +186,7 @@ private slots:
         app.chooseModel("second.gguf");
         app.ask("Three");
         QCOMPARE(app.replies(), QStringList({"Yes!", "Yes!", "No."}));
-        QVERIFY(contextUsed() > 3 * oneTurn);
+        QVERIFY(app.contextUsed() > 3 * oneTurn);
         QVERIFY(app.shows("Q8_0 · 4 tokens") && app.shows("F16 · 3 tokens"));
         app.click("Copy");
         QCOMPARE(QApplication::clipboard()->text(), "Yes!");
@@ -178,7 +194,29 @@ private slots:
         app.click("New chat");
         app.ask("Four");
         QCOMPARE(app.replies(), QStringList{"No."});
-        QCOMPARE(contextUsed(), oneTurn);
+        QCOMPARE(app.contextUsed(), oneTurn);
+    }
+
+    void thePanelsSettingsReachTheEngine() {
+        WindowDriver app;
+        const std::string usual = "abcdefghijklmnopqrstuvwxyz";
+        app.openChat(app.writeModel("model.gguf", parrot(usual)));
+        for (const auto& [name, value] :
+             {std::pair{"Temperature", 5}, {"Top-k", 0}, {"Top-p", 1}, {"Min-p", 0}}) {
+            app.findByAccessibleName<QDoubleSpinBox>(name)->setValue(value);
+        }
+        QTest::keyClicks(app.findByAccessibleName<QLineEdit>("Seed"), "7");
+        app.ask("One");
+        app.ask("Two");
+        QVERIFY(app.replies().value(0) != usual.c_str());
+        QCOMPARE(app.replies().value(1), app.replies().value(0));
+
+        app.click("New chat");
+        app.click("Back to the model's defaults");
+        app.findByAccessibleName<QPlainTextEdit>("System prompt")->setPlainText(QString(500, 's'));
+        app.ask("Three");
+        QCOMPARE(app.replies(), QStringList{usual.c_str()});
+        QVERIFY(app.contextUsed() > 500);
     }
 
     void escapeStopsAReplyAndKeepsIt() {

@@ -49,7 +49,7 @@ QWidget* ExplorePage::makeTensorsTab() {
     overview->addWidget(bar);
 
     auto* tensors = new TensorModel(this);
-    auto* table = new FilterTable(tensors, tr("Tensors"), {0, 16, 24, 12, 26});
+    auto* table = new FilterTable(tensors, tr("Tensors"), {0, 12, 20, 8, 22});
     table->setObjectName("tensors");
     addCard(column, 1)->addWidget(table);
 
