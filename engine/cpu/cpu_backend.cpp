@@ -195,7 +195,7 @@ private:
 }  // namespace
 
 bool CpuBackend::canMultiply(const quant::TypeInfo& type) const {
-    return findMatrixKernel(kernels_, type.type) != nullptr;
+    return findFormat(kernels_, type.type) != nullptr;
 }
 
 size_t CpuBackend::cacheBytes(const Node& node, const Limits& limits) const {

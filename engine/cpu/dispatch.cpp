@@ -41,8 +41,8 @@ const KernelSet& defaultKernelSet() {
     throw Error("QUANTSCOPE_ISA is '{}', but this CPU runs only: {}.", *wanted, names);
 }
 
-const MatrixKernel* findMatrixKernel(const KernelSet& kernels, quant::Type type) {
-    for (const MatrixKernel& kernel : std::span(kernels.matrices, kernels.matrixCount)) {
+const FormatKernels* findFormat(const KernelSet& kernels, quant::Type type) {
+    for (const FormatKernels& kernel : std::span(kernels.formats, kernels.formatCount)) {
         if (kernel.type == type) return &kernel;
     }
     return nullptr;

@@ -13,6 +13,6 @@ std::vector<const KernelSet*> usableKernelSets();
 const KernelSet& defaultKernelSet();
 
 /// Null for a type that models do not store weights in.
-const MatrixKernel* findMatrixKernel(const KernelSet& kernels, quant::Type type);
+const FormatKernels* findFormat(const KernelSet& kernels, quant::Type type);
 
 }  // namespace qs::cpu

@@ -41,11 +41,14 @@ struct Product {
 };
 
 struct MatrixKernel {
-    quant::Type type;
     const InputLayout* input;
-    void (*small)(const Product& product);
-    /// Needs padded tokens, panelScratchBytes, and room in `out` for whole panels.
-    void (*large)(const Product& product);
+    void (*multiply)(const Product& product);
+};
+
+struct FormatKernels {
+    quant::Type type;
+    MatrixKernel small;
+    MatrixKernel large;  ///< Needs padded tokens, panelScratchBytes, and room in `out` for whole panels.
 };
 
 /// Keys are cached in tiles of this many positions, as [tile][dimension][position].
@@ -70,8 +73,8 @@ struct AttentionTask {
 
 struct KernelSet {
     const char* name;
-    const MatrixKernel* matrices;
-    size_t matrixCount;
+    const FormatKernels* formats;
+    size_t formatCount;
     void (*attend)(const AttentionTask& task);
     /// out = (product + bias) * SiLU(gate) + residual, leaving out whichever is null.
     void (*finishProduct)(const float* product, const float* bias, const float* gate, const float* residual,

@@ -34,7 +34,8 @@ struct Factors {
 
     Factors(const MatMul& op, int tokens, const KernelSet& kernels, Carver& shared) {
         const auto make = [&](const Weight& weight) {
-            Factor factor = {&weight, findMatrixKernel(kernels, weight.type->type), main.input};
+            const FormatKernels& format = *findFormat(kernels, weight.type->type);
+            Factor factor = {&weight, tokens <= smallBatch ? &format.small : &format.large, main.input};
             const InputLayout* layout = factor.kernel->input;
             if (!main.kernel || main.kernel->input != layout) {
                 const size_t spans = divideUp(weight.columns, layout->spanColumns);
@@ -99,10 +100,10 @@ void runPass(const MatMul& op, const MatMulData& data, const Workspace& workspac
         const int rows = std::min(taskRows, op.linear.weight.rows - first);
         const auto multiply = [&](const Factor& factor, float* out) {
             const Weight& weight = *factor.weight;
-            (small ? factor.kernel->small : factor.kernel->large)(
-                {weight.data + first * weight.rowBytes(), weight.data + weight.bytes(), weight.rowBytes(),
-                 rows, weight.columns, factor.input, paddedTokens(data.tokens), out,
-                 static_cast<size_t>(taskRows), scratch.panel});
+            factor.kernel->multiply({weight.data + first * weight.rowBytes(), weight.data + weight.bytes(),
+                                     weight.rowBytes(), rows, weight.columns, factor.input,
+                                     paddedTokens(data.tokens), out, static_cast<size_t>(taskRows),
+                                     scratch.panel});
         };
         multiply(factors.main, scratch.main);
         if (op.gate) multiply(factors.gate, scratch.gate);
@@ -121,12 +122,15 @@ void runPass(const MatMul& op, const MatMulData& data, const Workspace& workspac
 }  // namespace
 
 ScratchSize matMulScratch(const MatMul& op, int maxTokens, const KernelSet& kernels) {
-    const int tokens = std::min(maxTokens, maxPassTokens);
-    Carver shared;
-    Carver perThread;
-    const Factors factors(op, tokens, kernels, shared);
-    const TaskScratch scratch(tokens, perThread);
-    return {shared.used(), perThread.used()};
+    ScratchSize size;
+    for (const int most : {smallBatch, maxPassTokens}) {
+        Carver shared;
+        Carver perThread;
+        const Factors factors(op, std::min(maxTokens, most), kernels, shared);
+        const TaskScratch scratch(std::min(maxTokens, most), perThread);
+        size.cover({shared.used(), perThread.used()});
+    }
+    return size;
 }
 
 void runMatMul(const MatMul& op, const MatMulData& data, const Workspace& workspace) {

@@ -77,7 +77,7 @@ private slots:
         for (const auto* kernels : cpu::usableKernelSets()) {
             QStringList without;
             for (const auto& type : quant::allTypes()) {
-                if (!cpu::findMatrixKernel(*kernels, type.type)) without << std::string(type.name).c_str();
+                if (!cpu::findFormat(*kernels, type.type)) without << std::string(type.name).c_str();
             }
             QCOMPARE(without.join(' '), "Q8_1 Q8_K I8 I16 I32 I64 F64");
         }
@@ -86,7 +86,7 @@ private slots:
     void matchesDefinition_data() {
         QTest::addColumn<uint32_t>("id");
         for (const auto& type : quant::allTypes()) {
-            if (!cpu::findMatrixKernel(cpu::scalarKernels, type.type)) continue;
+            if (!cpu::findFormat(cpu::scalarKernels, type.type)) continue;
             QTest::newRow(std::string(type.name).c_str()) << static_cast<uint32_t>(type.type);
         }
     }
@@ -118,7 +118,7 @@ private slots:
 
     void largestCodesDoNotSaturate() {
         for (const auto& type : quant::allTypes()) {
-            if (type.blockSize == 1 || !cpu::findMatrixKernel(cpu::scalarKernels, type.type)) continue;
+            if (type.blockSize == 1 || !cpu::findFormat(cpu::scalarKernels, type.type)) continue;
             // All bits set but for those that would make a scale NaN: codes are as large as they get.
             std::vector<uint8_t> block(type.blockBytes, 0x3B);
             Floats decoded(type.blockSize);

@@ -42,7 +42,7 @@ std::vector<GoldenCase> goldenCases() {
     std::vector<GoldenCase> cases;
     for (const std::string architecture : {"llama", "qwen2", "qwen3"}) {
         for (const quant::TypeInfo& type : quant::allTypes()) {
-            if (!cpu::findMatrixKernel(cpu::scalarKernels, type.type)) continue;
+            if (!cpu::findFormat(cpu::scalarKernels, type.type)) continue;
             const TinyShape shape = {.architecture = architecture,
                                      .type = type.type,
                                      .headSize = architecture == "qwen3" ? 128U : 64U};

@@ -10,6 +10,8 @@ namespace {
 enum class Codes { Small, Medium, Full };
 
 struct Avx2 : Avx2Base<Avx2> {
+    static constexpr bool fullByteDot = false;
+
     template <Codes size>
     struct PairDot {
         static constexpr int bias = size == Codes::Full ? 128 : 0;

@@ -15,6 +15,7 @@ struct Avx512 {
     static constexpr int tileTokens = 6;
     static constexpr int attentionRows = 6;
     static constexpr int attentionVectors = 4;
+    static constexpr bool fullByteDot = true;
 
     QS_INLINE static Ints load(const void* bytes) { return _mm512_loadu_si512(bytes); }
     QS_INLINE static Floats loadFloats(const void* floats) { return _mm512_loadu_ps(floats); }

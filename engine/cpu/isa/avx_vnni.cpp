@@ -5,6 +5,8 @@ namespace qs::cpu {
 namespace {
 
 struct AvxVnni : Avx2Base<AvxVnni> {
+    static constexpr bool fullByteDot = true;
+
     struct VnniDot {
         static constexpr int bias = 0;
         Ints sums = {};

@@ -17,6 +17,8 @@ struct Scalar : quant::PortableSimd {
     static constexpr int tileTokens = 1;
     static constexpr int attentionRows = 1;
     static constexpr int attentionVectors = 1;
+    /// Whether Dot takes any byte as a code at no extra cost, and lets its 32-bit `sums` be preset.
+    static constexpr bool fullByteDot = false;
 
     static Ints splat32(const void* fourBytes) {
         return splatWord(read<uint32_t>(fourBytes) * 0x100000001ULL);

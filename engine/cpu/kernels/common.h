@@ -26,6 +26,14 @@ QS_INLINE constexpr int interleavedLane(int n) {
     return n % 4 * 4 + n / 4;
 }
 
+/// Hides where a pointer came from, so that the compiler neither copies a loop for each source nor keeps
+/// every offset from it in a register of its own.
+template <class T>
+QS_INLINE T* opaque(T* pointer) {
+    asm("" : "+r"(pointer));
+    return pointer;
+}
+
 /// Up to 16 floats, with zeros after them.
 template <class V>
 QS_INLINE auto loadSome(const float* from, int count) {

@@ -59,7 +59,9 @@ template <class V, class Format>
 struct FloatProduct {
     using Floats = typename V::Floats;
     using Panel = FloatPanel<V>;
-    static constexpr const InputLayout* inputLayout = &floatInput<V>;
+    using SmallInput = FloatSpan;
+    static constexpr const InputLayout* smallLayout = &floatInput<V>;
+    static constexpr const InputLayout* largeLayout = &floatInput<V>;
     static constexpr int spanBytes = floatSpanSize * Format::layout.blockBytes;
 
     static void unpack(const uint8_t* span, FloatSpan& row) {

@@ -1,57 +1,16 @@
 #pragma once
 
-// Block formats times input rounded to bytes, with a scale per 32 values.
+// Block formats times input rounded to bytes.
 
-#include "cpu/kernels/common.h"
+#include "cpu/kernels/byte_input.h"
 
 namespace qs::cpu {
 
-using quant::spanParts;
-using quant::spanSize;
-
-/// 256 input values, interleaved so that 32-bit lane interleavedLane(n) of all four vectors belongs to run n.
-struct alignas(cacheLine) ByteSpan {
-    int8_t bytes[spanParts][vectorBytes];
-    float scales[floatLanes];
-    float sums[floatLanes];  ///< Of each run's rounded values, scale included.
-};
-
-template <class V>
-void prepareBytes(const float* row, int columns, uint8_t* spans, size_t stride) {
-    for (int first = 0; first < columns; first += spanSize, spans += stride) {
-        alignas(cacheLine) int8_t bytes[spanSize] = {};
-        float scales[floatLanes] = {};
-        for (int at = 0; at < smaller(spanSize, columns - first); at += 32) {
-            const auto low = V::loadFloats(row + first + at);
-            const auto high = V::loadFloats(row + first + at + floatLanes);
-            const float largest = V::largestMagnitude(low, high);
-            const auto inverse = V::splat(largest > 1e-30F ? 127 / largest : 0);
-            scales[at / 32] = largest / 127;
-            V::storeBytes(bytes + at, low * inverse);
-            V::storeBytes(bytes + at + floatLanes, high * inverse);
-        }
-        auto& span = *reinterpret_cast<ByteSpan*>(spans);
-        typename V::Ints parts[spanParts];
-        unroll<spanParts>([&](int part) QS_LAMBDA { parts[part] = V::load(bytes + part * vectorBytes); });
-        V::interleave(parts);
-        typename V::template Dot<1, spanParts> sums;
-        unroll<spanParts>([&](int part) QS_LAMBDA {
-            V::store(span.bytes[part], parts[part]);
-            sums.add(V::splatWord(quant::eachByte(1)), parts[part]);
-        });
-        const auto perRun = V::template spread<32>(V::loadFloats(scales));
-        V::store(span.scales, perRun);
-        V::store(span.sums, perRun * sums.total());
-    }
-}
-
-template <class V>
-constexpr InputLayout byteInput = {spanSize, sizeof(ByteSpan), prepareBytes<V>};
-
 /// The weights of a panel over one span, transposed so that each 32-bit lane is a row. `Dot` takes a group.
-template <class V, int group, class Dot>
+/// A centred panel has no offsets, which saves a multiplication per group.
+template <class V, int group, bool centred, class Dot>
 struct IntegerPanel {
-    using Input = ByteSpan;
+    using Input = GroupedSpan<group, centred>;
     static constexpr int columns = spanSize;
     static constexpr int rows = V::tileVectors * floatLanes;
 
@@ -73,34 +32,41 @@ struct IntegerPanel {
                          sizeof codes[0]);
         }
         transpose<V>(from->scales, sizeof(Row), &scales[0][first], sizeof scales[0]);
-        transpose<V>(from->offsets, sizeof(Row), &offsets[0][first], sizeof offsets[0]);
+        if constexpr (!centred)
+            transpose<V>(from->offsets, sizeof(Row), &offsets[0][first], sizeof offsets[0]);
     }
 
     QS_INLINE void accumulate(const Input* input, int columnCount,
                               typename V::Floats (&sums)[V::tileTokens][V::tileVectors]) const {
         for (int g = 0; g < columnCount / group; ++g) {
-            // The second run of a group of 32 lies four lanes after its first.
-            const int lane = interleavedLane(g * (group / 16));
+            const auto groupOf = [&](int token) QS_LAMBDA -> auto& {
+                return input[token].groups[g];
+            };
             Dot dots[V::tileTokens][V::tileVectors];
+            if constexpr (centred) {
+                unroll<V::tileTokens>([&](int t) QS_LAMBDA {
+                    unroll<V::tileVectors>([&](int v)
+                                               QS_LAMBDA { dots[t][v].sums = V::splat32(&groupOf(t).sum); });
+                });
+            }
             unroll<group / 4>([&](int step) QS_LAMBDA {
                 typename V::Ints weights[V::tileVectors];
                 unroll<V::tileVectors>([&](int v) QS_LAMBDA {
                     weights[v] = V::load(&codes[g * (group / 4) + step][v * floatLanes]);
                 });
                 unroll<V::tileTokens>([&](int t) QS_LAMBDA {
-                    const auto four = V::splat32(input[t].bytes[step % 4] + 4 * lane + step / 4 * 16);
+                    const auto four = V::splat32(groupOf(t).bytes + 4 * step);
                     unroll<V::tileVectors>([&](int v) QS_LAMBDA { dots[t][v].add(weights[v], four); });
                 });
             });
             unroll<V::tileTokens>([&](int t) QS_LAMBDA {
-                const auto inputScale = V::splat(input[t].scales[lane]);
-                auto inputSum = V::splat(input[t].sums[lane]);
-                if constexpr (group == 32) inputSum = inputSum + V::splat(input[t].sums[lane + 4]);
                 unroll<V::tileVectors>([&](int v) QS_LAMBDA {
-                    const auto scale = V::loadFloats(&scales[g][v * floatLanes]) * inputScale;
-                    const auto shifted =
-                        V::fma(V::loadFloats(&offsets[g][v * floatLanes]), inputSum, sums[t][v]);
-                    sums[t][v] = V::fma(dots[t][v].total(), scale, shifted);
+                    if constexpr (!centred) {
+                        sums[t][v] = V::fma(V::loadFloats(&offsets[g][v * floatLanes]),
+                                            V::splat(groupOf(t).sum), sums[t][v]);
+                    }
+                    const auto scale = V::loadFloats(&scales[g][v * floatLanes]) * V::splat(groupOf(t).scale);
+                    sums[t][v] = V::fma(dots[t][v].total(), scale, sums[t][v]);
                 });
             });
         }
@@ -113,20 +79,24 @@ struct IntegerProduct {
     using Floats = typename V::Floats;
     using PanelDot = typename V::template Dot<Format::maxCode, Format::group / 4>;
     using RowDot = typename V::template Dot<Format::maxCode, spanParts>;
-    using Panel = IntegerPanel<V, Format::group, PanelDot>;
-    static constexpr const InputLayout* inputLayout = &byteInput<V>;
+    static constexpr bool centred = !Format::hasOffsets && V::fullByteDot;
+    using Panel = IntegerPanel<V, Format::group, centred, PanelDot>;
+    using SmallInput = InterleavedSpan;
+    static constexpr const InputLayout* smallLayout = &byteInput<V, SmallInput>;
+    static constexpr const InputLayout* largeLayout = &byteInput<V, typename Panel::Input>;
     static constexpr int spanBytes = spanSize / Format::layout.blockSize * Format::layout.blockBytes;
 
     static void unpack(const uint8_t* span, typename Panel::Row& row) {
+        const auto shift = V::splatWord(quant::eachByte(centred ? centre - Format::zero : 0));
         unroll<spanParts>([&](auto part) QS_LAMBDA {
-            V::store(row.codes + part * vectorBytes, Format::template codes<V, part>(span));
+            V::store(row.codes + part * vectorBytes, Format::template codes<V, part>(span) + shift);
         });
         const Floats scales = Format::template scales<V>(span);
         V::store(row.scales, scales);
-        V::store(row.offsets, offsetsFor<PanelDot>(span, scales));
+        if constexpr (!centred) V::store(row.offsets, offsetsFor<PanelDot>(span, scales));
     }
 
-    /// One row's span in registers, in the order of a ByteSpan.
+    /// One row's span in registers, in the order of an InterleavedSpan.
     struct Span {
         typename V::Ints codes[spanParts];
         Floats scales;
@@ -141,7 +111,7 @@ struct IntegerProduct {
             offsets = V::template spread<Format::group>(offsetsFor<RowDot>(span, perGroup));
         }
 
-        QS_INLINE Floats accumulate(const ByteSpan& input, const Floats& sums) const {
+        QS_INLINE Floats accumulate(const SmallInput& input, const Floats& sums) const {
             RowDot dot;
             unroll<spanParts>([&](int part) QS_LAMBDA { dot.add(codes[part], V::load(input.bytes[part])); });
             return sums + V::fma(dot.total(), scales * V::loadFloats(input.scales),

@@ -13,27 +13,28 @@
 namespace qs::cpu {
 
 template <class V, class Format>
-constexpr MatrixKernel makeMatrixKernel() {
+constexpr FormatKernels makeFormatKernels() {
     using P =
         std::conditional_t<quant::IsBlockFormat<Format>, IntegerProduct<V, Format>, FloatProduct<V, Format>>;
-    return {Format::layout.type, P::inputLayout, multiplySmall<V, P>, multiplyLarge<V, P>};
+    return {
+        Format::layout.type, {P::smallLayout, multiplySmall<V, P>}, {P::largeLayout, multiplyLarge<V, P>}};
 }
 
 template <class V, class Formats>
-struct MatrixKernels;
+struct FormatTable;
 
 template <class V, class... Formats>
-struct MatrixKernels<V, quant::FormatList<Formats...>> {
+struct FormatTable<V, quant::FormatList<Formats...>> {
     static constexpr size_t count = sizeof...(Formats);
-    static constexpr MatrixKernel all[] = {makeMatrixKernel<V, Formats>()...};
+    static constexpr FormatKernels all[] = {makeFormatKernels<V, Formats>()...};
 };
 
 template <class V>
 constexpr KernelSet makeKernelSet(const char* name) {
-    using Matrices = MatrixKernels<V, quant::WeightFormats>;
+    using Table = FormatTable<V, quant::WeightFormats>;
     return {name,
-            Matrices::all,
-            Matrices::count,
+            Table::all,
+            Table::count,
             attend<V>,
             finishProduct<V>,
             rmsNorm<V>,

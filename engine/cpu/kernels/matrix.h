@@ -23,45 +23,58 @@ QS_INLINE const uint8_t* wholeSpan(const uint8_t* span, int spanBytes, const uin
 }
 
 /// For a few tokens, where memory is the limit: streams each row once, unpacking it in registers.
-template <class V, class P>
-void multiplySmall(const Product& job) {
-    using Input = typename P::Panel::Input;
+template <class V, class P, int mostTokens>
+[[gnu::noinline]] void streamRows(const Product& job) {
     static_assert(P::spanBytes <= largestSpanBytes);
     constexpr int streams = V::rowsAtOnce;
     constexpr int prefetchDistance = 2048;
     const Product product = job;
+    const int tokens = mostTokens == 1 ? 1 : product.tokens;
     const int spans = divideUp(product.columns, P::Panel::columns);
     // Rows taken together come from separate parts of the block, so that each is a sequential stream.
     const int rowsPerStream = divideUp(product.rows, streams);
-    uint8_t buffer[largestSpanBytes];
+    uint8_t buffer[streams][largestSpanBytes];
 
     for (int step = 0; step < rowsPerStream; ++step) {
         int rows[streams];
-        unroll<streams>([&](int s)
-                            QS_LAMBDA { rows[s] = smaller(s * rowsPerStream + step, product.rows - 1); });
-        typename V::Floats sums[smallBatch][streams];
-        const auto* input = reinterpret_cast<const Input*>(product.input);
-        for (int span = 0; span < spans; ++span) {
+        const uint8_t* bytes[streams];
+        const uint8_t* last[streams];
+        typename V::Floats sums[mostTokens][streams];
+        unroll<streams>([&](int s) QS_LAMBDA {
+            rows[s] = smaller(s * rowsPerStream + step, product.rows - 1);
+            bytes[s] = product.weights + rows[s] * product.rowBytes;
+            last[s] = wholeSpan<V>(bytes[s] + (spans - 1) * P::spanBytes, P::spanBytes, product.weightsEnd,
+                                   buffer[s]);
+            for (int token = 0; token < tokens; ++token) sums[token][s] = V::splat(0);
+        });
+        const auto* input = reinterpret_cast<const typename P::SmallInput*>(product.input);
+        for (int left = spans; left > 0; --left) {
             typename P::Span weights[streams];
             unroll<streams>([&](int s) QS_LAMBDA {
-                const uint8_t* bytes = product.weights + rows[s] * product.rowBytes + span * P::spanBytes;
                 unroll<divideUp(P::spanBytes, cacheLine)>([&](int line) QS_LAMBDA {
-                    __builtin_prefetch(bytes + prefetchDistance + line * cacheLine);
+                    __builtin_prefetch(bytes[s] + prefetchDistance + line * cacheLine);
                 });
-                weights[s].load(wholeSpan<V>(bytes, P::spanBytes, product.weightsEnd, buffer));
+                weights[s].load(opaque(left == 1 ? last[s] : bytes[s]));
+                bytes[s] += P::spanBytes;
             });
-            for (int token = 0; token < product.tokens; ++token, ++input) {
-                unroll<streams>([&](int s) QS_LAMBDA {
-                    sums[token][s] = weights[s].accumulate(*input, span == 0 ? V::splat(0) : sums[token][s]);
-                });
+#pragma GCC unroll 1
+            for (int token = 0; token < tokens; ++token, ++input) {
+                unroll<streams>(
+                    [&](int s) QS_LAMBDA { sums[token][s] = weights[s].accumulate(*input, sums[token][s]); });
             }
         }
-        for (int token = 0; token < product.tokens; ++token) {
+#pragma GCC unroll 1
+        for (int token = 0; token < tokens; ++token) {
             unroll<streams>([&](int s) QS_LAMBDA {
                 product.out[token * product.outStride + rows[s]] = V::sum(sums[token][s]);
             });
         }
     }
+}
+
+template <class V, class P>
+void multiplySmall(const Product& product) {
+    product.tokens == 1 ? streamRows<V, P, 1>(product) : streamRows<V, P, smallBatch>(product);
 }
 
 /// For many tokens, where arithmetic is the limit: unpacks a panel of weights small enough to stay in the
