@@ -29,6 +29,11 @@ struct PortableSimd {
     static Ints words(Word word) {
         return Ints::of(word);
     }
+    /// A vector from table[index(0)], table[index(1)] and so on. Entries have 32 or 64 bits.
+    template <class Entry, class Index>
+    static Ints gather(const Entry* table, Index index) {
+        return std::bit_cast<Ints>(Pack<Entry>::of([&](int i) { return table[index(i)]; }));
+    }
     static Ints splatWord(uint64_t word) {
         return words([=](int) { return word; });
     }

@@ -58,6 +58,10 @@ struct Avx2Base {
     QS_INLINE static Ints words(Word word) {
         return QS_INTS(_mm256_setr_epi64x(word(4 * h), word(4 * h + 1), word(4 * h + 2), word(4 * h + 3)));
     }
+    template <class Entry, class Index>
+    QS_INLINE static Ints gather(const Entry* table, Index index) {
+        return QS_INTS(gather256(table, [&](int i) QS_LAMBDA { return index(h * 32 / sizeof(Entry) + i); }));
+    }
     QS_INLINE static Ints splatWord(uint64_t word) {
         return twice(_mm256_set1_epi64x(word));
     }

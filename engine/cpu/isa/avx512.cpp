@@ -39,6 +39,13 @@ struct Avx512 {
     QS_INLINE static Ints words(Word word) {
         return _mm512_set_epi64(word(7), word(6), word(5), word(4), word(3), word(2), word(1), word(0));
     }
+    template <class Entry, class Index>
+    QS_INLINE static Ints gather(const Entry* table, Index index) {
+        const auto half = [&](int h) QS_LAMBDA {
+            return gather256(table, [&](int i) QS_LAMBDA { return index(h * 32 / sizeof(Entry) + i); });
+        };
+        return _mm512_inserti64x4(_mm512_castsi256_si512(half(0)), half(1), 1);
+    }
     QS_INLINE static Ints splatWord(uint64_t word) { return _mm512_set1_epi64(word); }
     QS_INLINE static Ints splat32(const void* fourBytes) {
         return _mm512_set1_epi32(read<int32_t>(fourBytes));

@@ -27,7 +27,7 @@ template <class V, class P, int mostTokens>
 [[gnu::noinline]] void streamRows(const Product& job) {
     static_assert(P::spanBytes <= largestSpanBytes);
     constexpr int streams = V::rowsAtOnce;
-    constexpr int prefetchDistance = 2048;
+    constexpr int prefetchDistance = 4096;
     const Product product = job;
     const int tokens = mostTokens == 1 ? 1 : product.tokens;
     const int spans = divideUp(product.columns, P::Panel::columns);

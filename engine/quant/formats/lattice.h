@@ -12,10 +12,12 @@ namespace qs::quant {
 template <int groupSize, int largest>
 struct SignedLattice : BlockFormat<groupSize, largest, 2 * largest> {
 protected:
-    template <class V, int part, class Point>
-    QS_INLINE static auto withSigns(uint64_t negative, Point point) {
+    /// index(n) picks the span's point n.
+    template <class V, int part, class Entry, int size, class Index>
+    QS_INLINE static auto withSigns(uint64_t negative, const Codebook<Entry, size>& points, Index index) {
+        constexpr int first = part * vectorBytes / sizeof(Entry);
         const auto middle = V::splatWord(eachByte(largest));
-        const auto magnitudes = V::words([=](int i) QS_LAMBDA { return point(8 * part + i); });
+        const auto magnitudes = V::gather(points.entries, [=](int i) QS_LAMBDA { return index(first + i); });
         return V::select(negative, middle - magnitudes, middle + magnitudes);
     }
 
@@ -60,8 +62,8 @@ struct IQ2_XXS : SignedLattice<32, 43> {
     QS_INLINE static auto codes(const uint8_t* span) {
         const uint64_t signs = evenSigns<part>(
             [=](int octet) QS_LAMBDA { return read<uint32_t>(span + 6 + octet / 4 * 8) >> (octet % 4 * 7); });
-        return withSigns<V, part>(
-            signs, [=](int octet) QS_LAMBDA { return iq2xxsPoints[span[2 + octet / 4 * 8 + octet % 4]]; });
+        return withSigns<V, part>(signs, iq2xxsPoints,
+                                  [=](int octet) QS_LAMBDA { return span[2 + octet / 4 * 8 + octet % 4]; });
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -77,8 +79,9 @@ struct IQ2_XS : SignedLattice<16, 43> {
     QS_INLINE static auto codes(const uint8_t* span) {
         const auto entry = [=](int octet)
                                QS_LAMBDA { return uint32_t{read<uint16_t>(span + 2 + 2 * octet)}; };
-        return withSigns<V, part>(evenSigns<part>([=](int octet) QS_LAMBDA { return entry(octet) >> 9; }),
-                                  [=](int octet) QS_LAMBDA { return iq2xsPoints[entry(octet) & 511]; });
+        const uint64_t signs = evenSigns<part>([=](int octet) QS_LAMBDA { return entry(octet) >> 9; });
+        return withSigns<V, part>(signs, iq2xsPoints,
+                                  [=](int octet) QS_LAMBDA { return entry(octet) & 511; });
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -92,8 +95,8 @@ struct IQ2_S : SignedLattice<16, 43> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        return withSigns<V, part>(read<uint64_t>(span + 34 + 8 * part), [=](int octet) QS_LAMBDA {
-            return iq2sPoints[span[2 + octet] | (span[66 + octet / 4] >> (octet % 4 * 2) & 3) << 8];
+        return withSigns<V, part>(read<uint64_t>(span + 34 + 8 * part), iq2sPoints, [=](int octet) QS_LAMBDA {
+            return span[2 + octet] | (span[66 + octet / 4] << (8 - octet % 4 * 2) & 0x300);
         });
     }
     template <class V>
@@ -111,9 +114,7 @@ struct IQ3_XXS : SignedLattice<32, 62> {
         const uint64_t signs = evenSigns<part>([=](int octet) QS_LAMBDA {
             return read<uint32_t>(span + 66 + octet / 4 * 4) >> (octet % 4 * 7);
         });
-        return withSigns<V, part>(signs, [=](int octet) QS_LAMBDA {
-            return iq3xxsPoints[span[2 + 2 * octet]] | uint64_t{iq3xxsPoints[span[3 + 2 * octet]]} << 32;
-        });
+        return withSigns<V, part>(signs, iq3xxsPoints, [=](int n) QS_LAMBDA { return span[2 + n]; });
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -127,11 +128,8 @@ struct IQ3_S : SignedLattice<32, 15> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        const auto point = [=](int n) QS_LAMBDA {
-            return uint64_t{iq3sPoints[span[2 + n] | (span[66 + n / 8] >> (n % 8) & 1) << 8]};
-        };
-        return withSigns<V, part>(read<uint64_t>(span + 74 + 8 * part), [=](int octet) QS_LAMBDA {
-            return point(2 * octet) | point(2 * octet + 1) << 32;
+        return withSigns<V, part>(read<uint64_t>(span + 74 + 8 * part), iq3sPoints, [=](int n) QS_LAMBDA {
+            return span[2 + n] | (span[66 + n / 8] << (8 - n % 8) & 0x100);
         });
     }
     template <class V>
@@ -144,8 +142,12 @@ struct IQ3_S : SignedLattice<32, 15> {
 template <int groupSize>
 struct ShiftedLattice : BlockFormat<groupSize, 9, 18> {
 protected:
-    QS_INLINE static uint64_t shiftedPoint(int index, bool down) {
-        return iq1Points[index] + (down ? 0 : eachByte(2));
+    /// Weights whose bit in `down` is set shift down.
+    template <class V, int part, class Index>
+    QS_INLINE static auto shiftedPoints(uint64_t down, Index index) {
+        const auto points =
+            V::gather(iq1Points.entries, [=](int i) QS_LAMBDA { return index(8 * part + i); });
+        return V::select(down, points, points + V::splatWord(eachByte(2)));
     }
 
     /// `scale` eighths times (2 * step(g) + 1), for three-bit steps.
@@ -164,10 +166,10 @@ struct IQ1_S : ShiftedLattice<32> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        return V::words([=](int i) QS_LAMBDA {
-            const int octet = 8 * part + i;
-            const int word = read<uint16_t>(span + 34 + octet / 4 * 2);
-            return shiftedPoint(span[2 + octet] | (word >> (octet % 4 * 3) & 7) << 8, word >> 15);
+        const auto word = [=](int g) QS_LAMBDA { return uint64_t{read<uint16_t>(span + 34 + 2 * g)}; };
+        const uint64_t down = (word(2 * part) >> 15 | word(2 * part + 1) >> 15 << 32) * 0xFFFFFFFF;
+        return shiftedPoints<V, part>(down, [=](int octet) QS_LAMBDA {
+            return span[2 + octet] | (word(octet / 4) >> (octet % 4 * 3) & 7) << 8;
         });
     }
     template <class V>
@@ -183,10 +185,9 @@ struct IQ1_M : ShiftedLattice<16> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        return V::words([=](int i) QS_LAMBDA {
-            const int octet = 8 * part + i;
-            const int nibble = span[32 + octet / 2] >> (octet % 2 * 4);
-            return shiftedPoint(span[octet] | (nibble & 7) << 8, nibble & 8);
+        const uint64_t nibbles = spreadNibbles(read<uint32_t>(span + 32 + 4 * part));
+        return shiftedPoints<V, part>((nibbles >> 3 & eachByte(1)) * 0xFF, [=](int octet) QS_LAMBDA {
+            return span[octet] | (nibbles >> (octet % 8 * 8) & 7) << 8;
         });
     }
     template <class V>
