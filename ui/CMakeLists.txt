@@ -1,5 +1,3 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS DBus)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
 add_library(qs_ui STATIC ${sources})
 set_target_properties(qs_ui PROPERTIES AUTOMOC ON)

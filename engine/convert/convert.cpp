@@ -135,7 +135,8 @@ std::vector<Type> outputTypes() {
     return types;
 }
 
-Result convertFolder(const fs::path& folder, const fs::path& output, Type type, const Progress& progress) {
+Result convertFolder(const fs::path& folder, const fs::path& output, Type type, const Progress& progress,
+                     const gguf::Metadata& extraKeys) {
     const Recipe& recipe = recipeFor(type);
     checkPaths(folder, output);
     progress.update(message("Reading the model"), 0, 0);
@@ -143,7 +144,9 @@ Result convertFolder(const fs::path& folder, const fs::path& output, Type type, 
     const Blueprint blueprint = makeBlueprint(config);
     const std::vector<Match> matches = matchTensors(blueprint, readSafetensors(folder));
 
-    gguf::Writer writer(makeMetadata(folder, config, blueprint, recipe));
+    gguf::Metadata metadata = makeMetadata(folder, config, blueprint, recipe);
+    for (const auto& [key, value] : extraKeys.entries()) metadata.set(key, value);
+    gguf::Writer writer(std::move(metadata));
     for (const ComputedTensor& tensor : blueprint.computed) {
         writer.addTensor(tensor.name, {tensor.values.size()}, Type::F32, [&](const gguf::Writer::Sink& sink) {
             sink({reinterpret_cast<const uint8_t*>(tensor.values.data()),

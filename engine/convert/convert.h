@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "gguf/metadata.h"
 #include "quant/types.h"
 
 namespace qs::convert {
@@ -20,6 +21,7 @@ struct Result {
 /// Writes the Hugging Face model in `folder` as a GGUF file whose matrices have `type`. Everything but the
 /// weights' values is checked before writing begins, and a failure leaves no output.
 Result convertFolder(const std::filesystem::path& folder, const std::filesystem::path& output,
-                     quant::Type type = quant::Type::F16, const Progress& progress = {});
+                     quant::Type type = quant::Type::F16, const Progress& progress = {},
+                     const gguf::Metadata& extraKeys = {});
 
 }  // namespace qs::convert

@@ -47,8 +47,12 @@ std::vector<fs::path> makeStarter(const Progress& progress) {
                                           {"config.json", "generation_config.json", "tokenizer_config.json",
                                            "tokenizer.json", "model.safetensors"},
                                           progress);
+    // Without a penalty, a model this small often repeats itself until the context is full.
+    gguf::Metadata sampling;
+    sampling.set("general.sampling.penalty_repeat", gguf::Value::scalar(1.1F));
     for (const quant::Type type : starterTypes) {
-        if (!isMade(starterPath(type))) convert::convertFolder(source, starterPath(type), type, progress);
+        if (!isMade(starterPath(type)))
+            convert::convertFolder(source, starterPath(type), type, progress, sampling);
     }
     return starterPaths();
 }
