@@ -25,6 +25,15 @@ CLI::Option* bind(CLI::App& app, const Argument& argument, T* target) {
         // A repeated flag takes one value each time, so it cannot swallow the positionals after it.
         if (option->nonpositional()) option->allow_extra_args(false);
         if constexpr (std::is_same_v<T, std::vector<int>>) option->delimiter(',');
+        // CLI11 would read an empty value as 0, and wrap a negative one around.
+        if constexpr (!std::is_constructible_v<T, const char*> &&
+                      !std::is_same_v<T, std::vector<std::string>>) {
+            option->check([](const std::string& value) -> std::string {
+                if (value.empty()) return "a number is needed";
+                return std::is_same_v<T, std::optional<uint64_t>> && value[0] == '-' ? "it cannot be negative"
+                                                                                     : "";
+            });
+        }
         return option;
     }
 }

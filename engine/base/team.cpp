@@ -1,8 +1,11 @@
 #include "base/team.h"
 
+#include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <optional>
 #include <thread>
 
 namespace qs {
@@ -20,7 +23,14 @@ void backOff(int& attempts) {
 }  // namespace
 
 struct Team::Arena : tbb::task_arena {
-    explicit Arena(int threads) : task_arena(threads, 1, priority::high) {}
+    explicit Arena(int threads) : task_arena(threads, 1, priority::high) {
+        // Left alone, oneTBB sends no more threads than there are CPUs, whatever was asked for.
+        if (threads > tbb::info::default_concurrency()) {
+            allowance.emplace(tbb::global_control::max_allowed_parallelism, threads);
+        }
+    }
+
+    std::optional<tbb::global_control> allowance;
 };
 
 Team::Team(int threads) : size_(threads), arena_(std::make_unique<Arena>(threads)) {}

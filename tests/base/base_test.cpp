@@ -1,5 +1,4 @@
-#include <tbb/global_control.h>
-
+#include <QThread>
 #include <nlohmann/json.hpp>
 
 #include "base/json.h"
@@ -17,7 +16,6 @@ class BaseTest : public QObject {
 
 private slots:
     void teamRunsEveryChunkOnce() {
-        const tbb::global_control allowMore(tbb::global_control::max_allowed_parallelism, 7);
         Team team(7);
         std::vector<int> counts(50);
         std::vector<int> expected(50);
@@ -34,6 +32,22 @@ private slots:
         QCOMPARE(counts, expected);
         QVERIFY(threadInRange);
         QS_VERIFY_ERROR(team.run([] { throw Cancelled(); }), "Cancelled");
+    }
+
+    void teamBringsAsManyThreadsAsAskedFor() {
+        constexpr int threads = 9;
+        Team team(threads);
+        std::atomic<int> present = 0;
+        std::atomic<int> sawEveryone = 0;
+        const QDeadlineTimer deadline(20'000);
+        team.run([&] {
+            team.share(threads, [&](int, int) {
+                ++present;
+                while (present < threads && !deadline.hasExpired()) QThread::yieldCurrentThread();
+                sawEveryone += !deadline.hasExpired();
+            });
+        });
+        QCOMPARE(sawEveryone, threads);
     }
 
     void abandonedOutputLeavesTheOldFile() {

@@ -80,6 +80,8 @@ private slots:
         QVERIFY(fails({}, 2, "Name a command"));
         QVERIFY(fails({"run", model_}, 2, "--prompt"));
         QVERIFY(fails({"run", model_, "-p", "x", "--top-p", "3"}, 2, "top-p"));
+        QVERIFY(fails({"run", model_, "-p", "x", "--seed", "-1"}, 2, "negative"));
+        QVERIFY(fails({"logits", model_, "--tokens", "", "--npy", out}, 2, "a number is needed"));
         QVERIFY(fails({"run", model_, "-p", "x", "-ngl", "all"}, 1, "CPU only"));
         QVERIFY(fails({"run", "missing.gguf", "-p", "x"}, 1, "missing.gguf"));
         QVERIFY(fails({"logits", model_, "--tokens", "1,999", "--npy", out}, 1, "Token 999"));

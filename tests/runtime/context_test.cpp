@@ -1,7 +1,5 @@
 #include "runtime/context.h"
 
-#include <tbb/global_control.h>
-
 #include "support/support.h"
 #include "support/tiny_model.h"
 
@@ -48,7 +46,6 @@ class ContextTest : public QObject {
 
 private slots:
     void threadCountChangesNoBit() {
-        const tbb::global_control allowMore(tbb::global_control::max_allowed_parallelism, 32);
         // One large batch, then a small one that spans two segments of the cache.
         const auto ids = tokens(515);
         const Floats expected = logits(ids, 510, 1);
