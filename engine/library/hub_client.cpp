@@ -42,8 +42,7 @@ void refuseWebPage(const Response& response, const std::string& endpoint, const 
     if (!lowerCase(response.header("content-type")).starts_with("text/html")) return;
     throw Error(
         "{} answered with a web page instead of {}. The network may want you to sign in, or HF_ENDPOINT may "
-        "be "
-        "wrong.",
+        "be wrong.",
         originOf(endpoint), path);
 }
 

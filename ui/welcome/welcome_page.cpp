@@ -39,13 +39,11 @@ WelcomePage::WelcomePage(Services& services, QAction* open)
     };
 
     QVBoxLayout* starterCard = addChoice(tr("Start with a small model"), about_);
-    QVBoxLayout* report = makeColumn(nullptr, 0, 4);
-    report->addWidget(stage_);
-    report->addWidget(progress_);
+    starterCard->addWidget(stage_);
     QHBoxLayout* controls = makeRow();
     controls->addWidget(starter_, 0, Qt::AlignLeft);
-    controls->addLayout(report, 1);
-    controls->addWidget(cancel_, 0, Qt::AlignBottom);
+    controls->addWidget(progress_, 1);
+    controls->addWidget(cancel_);
     starterCard->addLayout(controls);
 
     addChoice(
