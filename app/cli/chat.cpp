@@ -7,12 +7,15 @@
 namespace qs::cli {
 namespace {
 
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 /// One line, or several joined by a backslash at the end of all but the last.
 std::optional<std::string> readMessage(bool interactive) {
     std::string text;
     for (std::string line;;) {
         if (interactive) std::fputs(text.empty() ? "\n> " : "  ", stderr);
         if (!std::getline(std::cin, line)) return text.empty() ? std::nullopt : std::optional(text);
+        if (line.starts_with(byteOrderMark)) line.erase(0, byteOrderMark.size());
         if (line.ends_with('\r')) line.pop_back();
         text += line;
         if (!line.ends_with('\\')) return text;
@@ -36,7 +39,7 @@ public:
             if (*text == "/exit") break;
             if (*text == "/new") {
                 conversation_.clear();
-            } else if (!text->empty()) {
+            } else if (text->find_first_not_of(" \t\n") != std::string::npos) {
                 answer(*text, interactive);
             }
         }

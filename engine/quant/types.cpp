@@ -12,14 +12,11 @@ namespace {
 using V = PortableSimd;
 
 /// Numbers that GGUF files carry but that no model multiplies by.
-template <class Number, Type type>
+template <class Number>
 struct Plain {
-    static constexpr const char* names[] = {"I8", "I16", "I32", "I64", "F64"};
-    static constexpr Layout layout = {type,
-                                      names[static_cast<int>(type) - static_cast<int>(Type::I8)],
-                                      1,
-                                      sizeof(Number),
-                                      {Field{0, sizeof(Number)}, noField}};
+    static constexpr Layout layoutOf(Type type, const char* name) {
+        return {type, name, 1, sizeof(Number), {Field{0, sizeof(Number)}, noField}};
+    }
     template <class V>
     static auto load(const uint8_t* bytes) {
         return floatsOf<V, floatLanes>(
@@ -27,9 +24,23 @@ struct Plain {
     }
 };
 
-using OtherFormats =
-    FormatList<Q8_1, Q8_K, Plain<int8_t, Type::I8>, Plain<int16_t, Type::I16>, Plain<int32_t, Type::I32>,
-               Plain<int64_t, Type::I64>, Plain<double, Type::F64>>;
+struct I8 : Plain<int8_t> {
+    static constexpr Layout layout = layoutOf(Type::I8, "I8");
+};
+struct I16 : Plain<int16_t> {
+    static constexpr Layout layout = layoutOf(Type::I16, "I16");
+};
+struct I32 : Plain<int32_t> {
+    static constexpr Layout layout = layoutOf(Type::I32, "I32");
+};
+struct I64 : Plain<int64_t> {
+    static constexpr Layout layout = layoutOf(Type::I64, "I64");
+};
+struct F64 : Plain<double> {
+    static constexpr Layout layout = layoutOf(Type::F64, "F64");
+};
+
+using OtherFormats = FormatList<Q8_1, Q8_K, I8, I16, I32, I64, F64>;
 
 template <class Format>
 void decodeSpan(const uint8_t* span, float* weights) {

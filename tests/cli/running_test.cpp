@@ -34,8 +34,8 @@ private slots:
     }
 
     void chatKeepsTheConversation() {
-        const auto result =
-            runCli({"chat", model_, "-n", "4", "--temp", "0", "--json"}, "One\r\nTwo\\\nlines\n\n/new\nOne");
+        const auto result = runCli({"chat", model_, "-n", "4", "--temp", "0", "--json"},
+                                   "\uFEFFOne\r\nTwo\\\nlines\n \n/new\nOne");
         const QStringList lines = QString::fromStdString(result.out).trimmed().split('\n');
         QCOMPARE(lines.size(), 3);
         const auto turn = [&](int index) { return parse(lines[index].toStdString()).object(); };
