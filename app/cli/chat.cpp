@@ -1,13 +1,12 @@
 #include <iostream>
 
 #include "base/system.h"
+#include "base/utf8.h"
 #include "cli/conversation.h"
 #include "cli/terminal.h"
 
 namespace qs::cli {
 namespace {
-
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 /// One line, or several joined by a backslash at the end of all but the last.
 std::optional<std::string> readMessage(bool interactive) {
@@ -15,7 +14,7 @@ std::optional<std::string> readMessage(bool interactive) {
     for (std::string line;;) {
         if (interactive) std::fputs(text.empty() ? "\n> " : "  ", stderr);
         if (!std::getline(std::cin, line)) return text.empty() ? std::nullopt : std::optional(text);
-        if (line.starts_with(byteOrderMark)) line.erase(0, byteOrderMark.size());
+        line = withoutByteOrderMark(line);
         if (line.ends_with('\r')) line.pop_back();
         text += line;
         if (!line.ends_with('\\')) return text;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -10,11 +11,7 @@ namespace qs::cli {
 namespace {
 
 std::string typeNames() {
-    std::string names;
-    for (const quant::Type type : convert::outputTypes()) {
-        names += fmt::format("{}{}", names.empty() ? "" : ", ", quant::info(type).name);
-    }
-    return names;
+    return joinNames(convert::outputTypes(), [](quant::Type type) { return quant::info(type).name; });
 }
 
 class Convert : public Command {

@@ -21,7 +21,7 @@ public:
         if (options.length == 0) options.length = static_cast<int>(tokens_.size());
         options.outputs = options.batch;
         const auto model = std::make_shared<const runtime::Model>(gguf::File::open(engine_.path));
-        for (const auto& shard : model->file().shardPaths()) refuseToOverwrite(shard, output_);
+        model->file().refuseToOverwrite(output_);
         runtime::Context context(model, options);
 
         const std::array<uint64_t, 2> shape = {tokens_.size(), static_cast<uint64_t>(model->vocabulary())};

@@ -3,6 +3,7 @@
 
 #include "analysis/npy_export.h"
 #include "analysis/statistics.h"
+#include "base/arithmetic.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -69,7 +70,7 @@ void printHistogram(const Statistics& statistics) {
     std::vector<std::vector<std::string>> rows = {{}, {"From", "To", "Count"}};
     for (size_t bin = 0; bin < counts.size(); ++bin) {
         // Rounded up, so that a single outlier shows.
-        const std::string bar((counts[bin] * longestBar + fullest - 1) / fullest, '#');
+        const std::string bar(divideUp(counts[bin] * longestBar, fullest), '#');
         rows.push_back({edge(bin), edge(bin + 1), std::to_string(counts[bin]), bar});
     }
     printTable(rows, "rrrl");

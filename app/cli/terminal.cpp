@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/system.h"
+#include "base/utf8.h"
 
 namespace qs::cli {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 constexpr const char* clearLine = "\r\033[K";
 
 size_t characterCount(std::string_view text) {
-    return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
+    return text.size() - std::count_if(text.begin(), text.end(), continuesCharacter);
 }
 
 }  // namespace

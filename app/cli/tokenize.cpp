@@ -2,11 +2,11 @@
 
 #include <array>
 
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "gguf/file.h"
 #include "text/tokenizer.h"
-#include "text/tokens/unicode.h"
 
 namespace qs::cli {
 namespace {
@@ -28,7 +28,7 @@ std::string readInput() {
 std::string quoted(std::string_view piece) {
     std::string shown = "\"";
     while (!piece.empty()) {
-        const text::tokens::Character character = text::tokens::firstCharacter(piece);
+        const Character character = firstCharacter(piece);
         const size_t escape = std::string_view("\n\r\t\"\\").find(piece[0]);
         if (escape != std::string_view::npos) {
             shown += {'\\', "nrt\"\\"[escape]};
@@ -56,7 +56,7 @@ public:
         const std::optional<text::Token> bos = tokenizer.bos();
         if (addBos_ && !bos) throw Error("This model has no BOS token. Leave out --bos.");
         const std::string input = readInput();
-        if (input.starts_with("\xEF\xBB\xBF")) {
+        if (input.starts_with(byteOrderMark)) {
             fmt::print(stderr, "{}\n",
                        message("The text begins with a byte order mark, which is tokenized too."));
         }

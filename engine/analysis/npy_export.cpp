@@ -23,7 +23,7 @@ std::string keptDescr(const quant::TypeInfo& type) {
 void exportNpy(const gguf::File& file, const gguf::Tensor& tensor, const std::filesystem::path& output,
                const Progress& progress) {
     tensor.throwIfUnreadable();
-    for (const auto& shard : file.shardPaths()) refuseToOverwrite(shard, output);
+    file.refuseToOverwrite(output);
     const uint64_t weights = tensor.elements();
     const std::string descr = keptDescr(*tensor.type);
     const bool decoded = descr.empty();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/arithmetic.h"
 #include "base/parallel.h"
 
 namespace qs::analysis {
@@ -166,7 +167,7 @@ private:
         for (uint64_t first = 0; first < weights_; first += chunkWeights * chunksPerStep) {
             const uint64_t count = std::min(chunkWeights * chunksPerStep, weights_ - first);
             std::vector<std::invoke_result_t<Measure, std::vector<Element>&>> results(
-                (count + chunkWeights - 1) / chunkWeights);
+                divideUp(count, chunkWeights));
             parallelFor(results.size(), [&](size_t index) {
                 progress_.throwIfCancelled();
                 std::vector<Element> values = read(first + index * chunkWeights);

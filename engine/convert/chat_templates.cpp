@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/mapped_file.h"
+#include "base/utf8.h"
 
 namespace qs::convert {
 namespace {
@@ -15,9 +16,9 @@ using Templates = std::map<std::string, std::string>;
 
 /// Without the byte order mark and carriage returns that an editor may have added.
 std::string readTemplate(const fs::path& path) {
-    const std::string bytes = readFile(path);
+    const std::string bytes(withoutByteOrderMark(readFile(path)));
     std::string text;
-    for (size_t index = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; index < bytes.size(); ++index) {
+    for (size_t index = 0; index < bytes.size(); ++index) {
         if (bytes[index] != '\r' || bytes[index + 1] != '\n') text += bytes[index];
     }
     return text;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/arithmetic.h"
 #include "base/parallel.h"
 
 namespace qs::convert {
@@ -40,7 +41,7 @@ void encodeTensor(const TensorRule& rule, const SourceTensor& source, quant::Typ
     for (uint64_t first = 0; first < rows; first += rowsPerBatch) {
         const uint64_t batchRows = std::min(rowsPerBatch, rows - first);
         batch.resize(target.bytesFor(batchRows * columns));
-        parallelFor((batchRows + rowsPerTask - 1) / rowsPerTask, [&](size_t task) {
+        parallelFor(divideUp(batchRows, rowsPerTask), [&](size_t task) {
             const uint64_t begin = task * rowsPerTask;
             const uint64_t taskRows = std::min(rowsPerTask, batchRows - begin);
             std::vector<float> weights(taskRows * columns);

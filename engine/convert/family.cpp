@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "convert/rope.h"
 
 namespace qs::convert {
@@ -58,12 +59,11 @@ constexpr std::array families = {
 const Family& findFamily(const Field& config) {
     const auto classes = config["architectures"].items();
     const std::string name = (classes.empty() ? config["architectures"] : classes.front()).string();
-    std::string known;
     for (const Family& family : families) {
         if (family.className == name) return family;
-        known += fmt::format("{}{}", known.empty() ? "" : ", ", family.className);
     }
-    throw Error("The architecture {} cannot be converted. These can: {}.", name, known);
+    throw Error("The architecture {} cannot be converted. These can: {}.", name,
+                joinNames(families, [](const Family& family) { return family.className; }));
 }
 
 void refuseUnsupportedSettings(const Field& config) {

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "base/system.h"
 
 #if defined(__x86_64__)
@@ -33,12 +34,11 @@ const KernelSet& defaultKernelSet() {
     const auto sets = usableKernelSets();
     const auto wanted = environment("QUANTSCOPE_ISA");
     if (!wanted) return *sets.back();
-    std::string names;
     for (const KernelSet* set : sets) {
         if (set->name == *wanted) return *set;
-        names += (names.empty() ? "" : ", ") + std::string(set->name);
     }
-    throw Error("QUANTSCOPE_ISA is '{}', but this CPU runs only: {}.", *wanted, names);
+    throw Error("QUANTSCOPE_ISA is '{}', but this CPU runs only: {}.", *wanted,
+                joinNames(sets, [](const KernelSet* set) { return set->name; }));
 }
 
 const FormatKernels* findFormat(const KernelSet& kernels, quant::Type type) {

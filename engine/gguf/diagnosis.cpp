@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/utf8.h"
 
 namespace qs::gguf {
 namespace {
@@ -52,7 +53,7 @@ bool isLegacyImatrix(std::string_view start) {
 }
 
 std::string_view withoutLeadingBlanks(std::string_view text) {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = withoutByteOrderMark(text);
     return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
 }
 

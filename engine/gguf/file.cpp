@@ -1,6 +1,7 @@
 #include "gguf/file.h"
 
 #include "base/error.h"
+#include "base/output_file.h"
 #include "gguf/diagnosis.h"
 #include "gguf/layout.h"
 #include "gguf/shard.h"
@@ -126,6 +127,10 @@ void File::decode(const Tensor& tensor, uint64_t first, std::span<float> out) co
 
 void File::throwIfChanged() const {
     for (const Shard& shard : shards_) shard.mapping->throwIfChanged();
+}
+
+void File::refuseToOverwrite(const std::filesystem::path& output) const {
+    for (const Shard& shard : shards_) qs::refuseToOverwrite(shard.mapping->path(), output);
 }
 
 }  // namespace qs::gguf

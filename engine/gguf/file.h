@@ -57,6 +57,8 @@ public:
     std::vector<uint8_t> copyBlocks(const Tensor& tensor, uint64_t first, uint64_t count) const;
     /// Throws if a shard was shortened or rewritten since it was opened.
     void throwIfChanged() const;
+    /// Throws if `output` is one of the shards, under any name or link.
+    void refuseToOverwrite(const std::filesystem::path& output) const;
 
 private:
     explicit File(const std::filesystem::path& path);

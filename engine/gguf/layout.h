@@ -16,10 +16,6 @@ constexpr uint64_t maxExtent = uint64_t{1} << 56;
 /// general.alignment or its default; throws if it is unusable.
 uint64_t alignmentOf(const Metadata& metadata);
 
-inline uint64_t alignUp(uint64_t size, uint64_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 /// Empty for a shape beyond maxExtent.
 std::optional<uint64_t> countElements(std::span<const uint64_t> shape);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "gguf/diagnosis.h"
@@ -48,7 +49,7 @@ private:
             const std::string cause = message("The tensor data cannot be located. {}", error.what());
             for (Tensor& tensor : shard_.tensors) reject(tensor, cause);
         }
-        shard_.dataStart = alignUp(shard_.tableEnd, alignment_);
+        shard_.dataStart = roundUp(shard_.tableEnd, alignment_);
     }
 
     void measure(Tensor& tensor) {
@@ -77,7 +78,7 @@ private:
             const uint64_t next = index + 1 < byOffset.size() ? byOffset[index + 1]->offset : dataBytes;
             return next - std::min(next, byOffset[index]->offset);
         };
-        const auto paddedBytes = [&](size_t index) { return alignUp(byOffset[index]->bytes, alignment_); };
+        const auto paddedBytes = [&](size_t index) { return roundUp(byOffset[index]->bytes, alignment_); };
 
         // A fork may use a known id for blocks of another size. Padding hides that in a small tensor and
         // nothing follows the last one, so the tensors of each quantized type vote on its layout.
@@ -106,7 +107,7 @@ private:
                message("The size of {} data disagrees with the offsets, so the file is damaged or comes "
                        "from a fork with another layout. Download another variant.",
                        tensor.type->name));
-        if (alignUp(tensor.bytes, alignment_) == room) return;
+        if (roundUp(tensor.bytes, alignment_) == room) return;
         tensor.problem = message("{} It needs {} bytes and is given {}.", tensor.problem, tensor.bytes, room);
     }
 

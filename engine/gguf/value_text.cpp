@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
+#include "base/utf8.h"
 #include "gguf/metadata.h"
 
 namespace qs::gguf {
@@ -11,29 +11,13 @@ namespace {
 constexpr std::string_view ellipsis = "…";
 constexpr size_t nestedPreviewBytes = 200;
 
-bool isContinuation(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
-/// The length of the well-formed UTF-8 character that starts `text`, or 0.
-size_t characterBytes(std::string_view text) {
-    const auto lead = static_cast<uint8_t>(text[0]);
-    if (lead < 0x80) return 1;
-    const size_t length = std::countl_one(lead);
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-    if (!std::all_of(text.begin() + 1, text.begin() + length, isContinuation)) return 0;
-    const auto second = static_cast<uint8_t>(text[1]);
-    const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
-    const bool notACharacter = (lead == 0xED && second >= 0xA0) || (lead == 0xF4 && second >= 0x90);
-    return overlong || notACharacter ? 0 : length;
-}
-
 /// Stops soon after `limit` bytes.
 std::string escaped(std::string_view text, bool oneLine, size_t limit) {
     std::string shown;
     while (!text.empty() && shown.size() <= limit) {
         const auto byte = static_cast<uint8_t>(text[0]);
-        const size_t length = characterBytes(text);
+        const Character character = firstCharacter(text);
+        const size_t length = character.valid ? character.length : 0;
         const size_t spacing = std::string_view("\n\r\t").find(text[0]);
         if (spacing != std::string_view::npos) {
             shown += oneLine ? std::string{'\\', "nrt"[spacing]} : std::string{text[0]};
@@ -96,7 +80,7 @@ std::string Value::preview(size_t limit) const {
     if (line.size() <= limit) return line;
     if (limit < ellipsis.size()) return {};
     size_t kept = limit - ellipsis.size();
-    while (kept > 0 && isContinuation(line[kept])) --kept;
+    while (kept > 0 && continuesCharacter(line[kept])) --kept;
     return line.erase(kept).append(ellipsis);
 }
 

@@ -1,5 +1,6 @@
 #include "gguf/writer.h"
 
+#include "base/arithmetic.h"
 #include "base/output_file.h"
 #include "gguf/layout.h"
 
@@ -45,7 +46,7 @@ void Writer::addTensor(std::string name, std::vector<uint64_t> shape, quant::Typ
     if (!names_.insert(name).second) throw Error("There are two tensors named {}.", name);
     const uint64_t bytes = info.bytesFor(*elements);
     entries_.push_back({std::move(name), std::move(shape), type, std::move(producer), dataBytes_, bytes});
-    dataBytes_ += alignUp(bytes, alignment_);
+    dataBytes_ += roundUp(bytes, alignment_);
 }
 
 std::string Writer::header() const {
@@ -65,7 +66,7 @@ std::string Writer::header() const {
         append(bytes, entry.type);
         append(bytes, entry.offset);
     }
-    bytes.resize(alignUp(bytes.size(), alignment_));
+    bytes.resize(roundUp(bytes.size(), alignment_));
     return bytes;
 }
 
@@ -89,7 +90,7 @@ void Writer::write(const std::filesystem::path& path, const Progress& progress) 
             throw Error("The tensor {} was given {} bytes, but its shape needs {}.", entry.name,
                         file.written() - start, entry.bytes);
         }
-        file.write(std::string(alignUp(entry.bytes, alignment_) - entry.bytes, '\0'));
+        file.write(std::string(roundUp(entry.bytes, alignment_) - entry.bytes, '\0'));
     }
     progress.update(stage, total, total);
     file.commit();

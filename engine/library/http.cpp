@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/strings.h"
 #include "library/url.h"
 
 namespace qs::library {

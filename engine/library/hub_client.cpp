@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/strings.h"
 #include "base/units.h"
 #include "library/url.h"
 

@@ -4,7 +4,9 @@
 #include <charconv>
 
 #include "base/mapped_file.h"
+#include "base/strings.h"
 #include "base/system.h"
+#include "base/utf8.h"
 #include "library/url.h"
 
 namespace qs::library {
@@ -45,7 +47,7 @@ std::string readToken(const fs::path& file) {
     std::string token = firstSet({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}).value_or("");
     std::error_code absent;
     if (token.empty() && fs::is_regular_file(file, absent)) token = readFile(file, 1 << 16);
-    if (token.starts_with("\xEF\xBB\xBF")) token.erase(0, 3);
+    token = withoutByteOrderMark(token);
     token.erase(token.find_last_not_of(" \t\r\n") + 1);
     token.erase(0, token.find_first_not_of(" \t\r\n"));
     // A line break would end the header that carries the token.

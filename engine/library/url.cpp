@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/strings.h"
 
 namespace qs::library {
 namespace {
@@ -57,13 +58,6 @@ std::string percentEncode(std::string_view text, std::string_view kept) {
             plain ? std::string(1, character) : fmt::format("%{:02X}", static_cast<uint8_t>(character));
     }
     return encoded;
-}
-
-std::string lowerCase(std::string text) {
-    for (char& character : text) {
-        if (character >= 'A' && character <= 'Z') character += 'a' - 'A';
-    }
-    return text;
 }
 
 }  // namespace qs::library

@@ -15,7 +15,4 @@ std::string resolveUrl(const std::string& base, const std::string& location);
 /// Percent-encodes all but unreserved characters and those in `kept`.
 std::string percentEncode(std::string_view text, std::string_view kept = {});
 
-/// Of ASCII letters, for the parts of HTTP that ignore case.
-std::string lowerCase(std::string text);
-
 }  // namespace qs::library

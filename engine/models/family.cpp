@@ -1,17 +1,17 @@
 #include "models/family.h"
 
 #include "base/error.h"
+#include "base/strings.h"
 
 namespace qs::models {
 
 const Family& findFamily(const std::string& architecture) {
-    std::string known;
-    for (const Family* family : {&llama, &qwen2, &qwen3}) {
+    const auto families = {&llama, &qwen2, &qwen3};
+    for (const Family* family : families) {
         if (family->architecture == architecture) return *family;
-        known += (known.empty() ? "" : ", ") + std::string(family->architecture);
     }
     throw Error("Quantscope cannot run the architecture '{}'; it runs {}. The file can still be explored.",
-                architecture, known);
+                architecture, joinNames(families, [](const Family* family) { return family->architecture; }));
 }
 
 }  // namespace qs::models

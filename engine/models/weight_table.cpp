@@ -1,6 +1,7 @@
 #include "models/weight_table.h"
 
 #include "base/error.h"
+#include "gguf/layout.h"
 
 namespace qs::models {
 
@@ -10,7 +11,7 @@ WeightTable weightsOf(const gguf::File& file) {
     for (const gguf::Tensor& tensor : file.tensors()) {
         const std::string& name = tensor.name;
         if (name.starts_with("v.") || name.starts_with("a.") || name.starts_with("mm.")) continue;
-        const uint64_t columns = tensor.shape.empty() ? 1 : tensor.shape.front();
+        const uint64_t columns = gguf::rowLength(tensor.shape);
         const uint64_t rows = columns == 0 ? 0 : tensor.elements() / columns;
         if (rows == 0 || rows > maxSide || columns > maxSide) {
             throw Error("Tensor {} is empty, or has more than {} rows or columns.", name, maxSide);

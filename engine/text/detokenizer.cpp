@@ -1,5 +1,5 @@
+#include "base/utf8.h"
 #include "text/tokenizer.h"
-#include "text/tokens/unicode.h"
 
 namespace qs::text {
 
@@ -23,9 +23,9 @@ std::string Detokenizer::release(bool atEnd) {
     std::string text;
     std::string_view rest = held_;
     while (!rest.empty()) {
-        const tokens::Character character = tokens::firstCharacter(rest);
+        const Character character = firstCharacter(rest);
         if (character.unfinished && !atEnd) break;
-        text += character.valid ? rest.substr(0, character.length) : tokens::replacementCharacter;
+        text += character.valid ? rest.substr(0, character.length) : replacementCharacter;
         rest.remove_prefix(character.length);
     }
     held_.erase(0, held_.size() - rest.size());

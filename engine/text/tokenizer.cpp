@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "base/units.h"
 #include "text/tokens/encoder.h"
 #include "text/tokens/literal_matcher.h"
@@ -25,8 +26,7 @@ Model modelOf(const gguf::Metadata& metadata) {
 
 /// Phi-3's special tokens swallow the white space after them, which its files do not record.
 bool isPhi3(const gguf::Metadata& metadata) {
-    std::string name = metadata.string("general.name").value_or("");
-    for (char& letter : name) letter = letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+    const std::string name = lowerCase(metadata.string("general.name").value_or(""));
     return metadata.string("general.architecture") == "phi3" || name.find("phi3") != std::string::npos ||
            name.find("phi-3") != std::string::npos;
 }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "base/utf8.h"
 #include "text/jinja/budget.h"
 #include "text/jinja/unicode.h"
 
@@ -15,7 +16,7 @@ constexpr size_t nowhere = std::string_view::npos;
 
 /// Without a BOM or the last line break, and with every other line break as \n.
 std::string normalised(std::string_view source) {
-    if (source.starts_with("\xEF\xBB\xBF")) source.remove_prefix(3);
+    source = withoutByteOrderMark(source);
     std::string text;
     for (size_t at = 0; at < source.size(); ++at) {
         if (source.substr(at, 2) != "\r\n") text += source[at] == '\r' ? '\n' : source[at];

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/utf8.h"
 #include "text/jinja/budget.h"
 
 namespace qs::text::jinja {
@@ -14,10 +15,6 @@ constexpr int32_t replacement = 0xFFFD;
 constexpr int32_t sharpS = 0xDF;
 constexpr int32_t dottedCapitalI = 0x130;
 constexpr int32_t capitalSigma = 0x3A3;
-
-bool continues(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
 
 bool isAmong(int32_t code, std::u32string_view set) {
     return set.find(static_cast<char32_t>(code)) != std::u32string_view::npos;
@@ -101,7 +98,7 @@ bool allCasedAre(std::string_view text, bool (*wanted)(int32_t)) {
 
 Character characterAt(std::string_view text, size_t begin) {
     size_t end = begin + 1;
-    while (end < text.size() && continues(text[end])) ++end;
+    while (end < text.size() && continuesCharacter(text[end])) ++end;
     Budget::spendScan(1 + end - begin);
     int32_t code = 0;
     const auto size = static_cast<utf8proc_ssize_t>(end - begin);
@@ -111,13 +108,13 @@ Character characterAt(std::string_view text, size_t begin) {
 
 Character characterBefore(std::string_view text, size_t end) {
     size_t begin = end - 1;
-    while (begin > 0 && continues(text[begin])) --begin;
+    while (begin > 0 && continuesCharacter(text[begin])) --begin;
     return characterAt(text.substr(0, end), begin);
 }
 
 size_t countCharacters(std::string_view text) {
     Budget::spendBytes(2 * text.size());
-    return text.empty() ? 0 : text.size() - std::count_if(text.begin() + 1, text.end(), continues);
+    return text.empty() ? 0 : text.size() - std::count_if(text.begin() + 1, text.end(), continuesCharacter);
 }
 
 size_t characterOffset(std::string_view text, int64_t index) {
