@@ -11,7 +11,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 
 if(QUANTSCOPE_WINDOW)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg DBus)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg DBus)
 endif()
 if(QUANTSCOPE_TESTS)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Test Network)

@@ -5,7 +5,7 @@ BUILD_PACKAGES=(
     g++ cmake ninja-build ccache mold pkg-config
     libcli11-dev libcurl4-openssl-dev libfmt-dev libhwloc-dev libpcre2-dev libssl-dev libtbb-dev
     libutf8proc-dev nlohmann-json3-dev ca-certificates
-    qt6-base-dev qt6-svg-dev qt6-qpa-plugins libgl-dev fonts-dejavu-core
+    qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libqt6opengl6-dev libgl-dev fonts-dejavu-core
 )
 
 install_packages() {
@@ -14,9 +14,11 @@ install_packages() {
         return
     fi
     local installed package missing=() as_root=()
-    installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+    # With the names that packages provide, as newer releases fold one package into another.
+    installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package} ${Provides}\n' |
+        sed -n 's/^installed //p' | tr -s ', ' '\n')
     for package in "$@"; do
-        grep --quiet --line-regexp --fixed-strings "installed $package" <<<"$installed" || missing+=("$package")
+        grep --quiet --line-regexp --fixed-strings "$package" <<<"$installed" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
 

@@ -4,45 +4,18 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "gguf/metadata_json.h"
 #include "gguf/summary.h"
 
 namespace qs::cli {
 namespace {
 
-using gguf::ValueType;
 using Rows = std::vector<std::vector<std::string>>;
 
 constexpr size_t previewBytes = 80;
 
 const char* kindName(gguf::Kind kind) {
     return std::array{"model", "projector", "adapter", "imatrix"}.at(static_cast<size_t>(kind));
-}
-
-Json valueJson(const gguf::Value& value);
-
-Json elementJson(const gguf::Value& value, size_t index) {
-    if (value.elementType() == ValueType::String) return value.string(index);
-    if (value.elementType() == ValueType::Array) return valueJson(value.nested(index));
-    if (value.elementType() == ValueType::Bool) return value.boolean(index);
-    if (value.elementType() == ValueType::U64) return value.unsigned64(index);
-    if (value.holdsIntegers()) return value.integer(index);
-    return value.number(index);
-}
-
-Json valueJson(const gguf::Value& value) {
-    if (!value.isArray()) return elementJson(value, 0);
-    Json::array_t elements;
-    elements.reserve(value.size());
-    for (size_t index = 0; index < value.size(); ++index) elements.push_back(elementJson(value, index));
-    return elements;
-}
-
-Json metadataJson(const gguf::Metadata& metadata) {
-    // Keys are unique already, so they are appended without the search that makes insertion quadratic.
-    Json::object_t pairs;
-    pairs.reserve(metadata.entries().size());
-    for (const auto& [key, value] : metadata.entries()) pairs.emplace_back(key, valueJson(value));
-    return pairs;
 }
 
 std::vector<std::string> shardNames(const gguf::File& file) {

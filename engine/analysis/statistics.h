@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "base/progress.h"
@@ -16,14 +17,23 @@ struct Statistics {
     uint64_t zeros = 0;
     uint64_t nans = 0;
     uint64_t infinities = 0;
-    /// These four are NaN if no value is finite.
+    /// These are NaN if no value is finite.
     double min = undefined;
     double max = undefined;
     double mean = undefined;
     double deviation = undefined;  ///< The standard deviation of the population, as NumPy's std.
+    double kurtosis =
+        undefined;  ///< Excess, so 0 for a normal distribution. NaN too if all values are equal.
     /// Counts in equal bins from min to max. If those are the same, the middle bin has all.
     std::vector<uint64_t> histogram = {};
+
+    double largestMagnitude() const { return std::max(-min, max); }
+    /// How many standard deviations the furthest value lies from the mean; NaN if all values are equal.
+    double outlierDistance() const { return std::max(mean - min, max - mean) / deviation; }
 };
+
+/// In the order of File::tensors(). Empty for a tensor that is unreadable or not measured yet.
+using ModelStatistics = std::vector<std::optional<Statistics>>;
 
 constexpr size_t defaultBins = 64;
 constexpr size_t maxBins = 4096;

@@ -95,6 +95,8 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
     if (!S_ISREG(status.st_mode)) fail(message("it is not a regular file"));
     size_ = status.st_size;
     modified_ = modificationTime(status);
+    stamp_ = fmt::format("{}:{}:{}:{}:{}.{}", status.st_dev, status.st_ino, size_, modified_,
+                         status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
     if (size_ == 0) return;
 
     void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor_, 0);

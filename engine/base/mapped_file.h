@@ -21,6 +21,10 @@ public:
     std::span<const uint8_t> bytes() const { return {data_, size_}; }
     std::string_view text() const { return {reinterpret_cast<const char*>(data_), size_}; }
 
+    /// Names the file and its state when it was opened. Any write gives a new stamp, even one that restores
+    /// the modification time; so may a rename.
+    const std::string& stamp() const { return stamp_; }
+
     /// Throws if the file was shortened or rewritten in place. Renaming another file over it does no harm.
     void throwIfChanged() const;
 
@@ -31,6 +35,7 @@ private:
     int descriptor_ = -1;
     int guard_ = -1;
     int64_t modified_ = 0;
+    std::string stamp_;
 };
 
 /// The bytes of a small file or a pipe; refuses more than `limit`.

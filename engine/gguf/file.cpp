@@ -53,6 +53,10 @@ std::vector<std::filesystem::path> File::shardPaths() const {
     return paths;
 }
 
+const Shard& File::shard(size_t index) const {
+    return shards_.at(index);
+}
+
 uint64_t File::fileBytes() const {
     uint64_t total = 0;
     for (const Shard& shard : shards_) total += shard.mapping->bytes().size();

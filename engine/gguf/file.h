@@ -26,6 +26,8 @@ struct Tensor {
 
     /// 0 for a shape too large to be real.
     uint64_t elements() const;
+    /// 0 for a type that we cannot decode.
+    double bitsPerWeight() const { return type ? type->bitsPerWeight() : 0; }
     void throwIfUnreadable() const;
 };
 
@@ -40,6 +42,8 @@ public:
     /// The path that was opened, which may be any shard.
     const std::filesystem::path& path() const { return path_; }
     std::vector<std::filesystem::path> shardPaths() const;
+    /// By index into shardPaths(): the shard's bytes, and where its tensor table ends and its data starts.
+    const Shard& shard(size_t index) const;
     uint64_t fileBytes() const;
     Kind kind() const;
     bool bigEndian() const;

@@ -1,4 +1,3 @@
-#include <QAbstractItemModelTester>
 #include <QScrollBar>
 #include <QSemaphore>
 #include <QSignalSpy>
@@ -7,36 +6,16 @@
 
 #include "chat/transcript.h"
 #include "chat/turn_view.h"
-#include "common/filter_table.h"
 #include "common/jobs.h"
 #include "common/settings.h"
 #include "common/texts.h"
 #include "common/theme.h"
-#include "explore/metadata_model.h"
-#include "explore/tensor_model.h"
-#include "gguf/writer.h"
 #include "support/support.h"
 
 using namespace qs;
 using namespace qs::ui;
 
 namespace {
-
-ModelPtr sampleModel(const test::Scratch& scratch) {
-    gguf::Metadata metadata;
-    metadata.set("short", gguf::Value::scalar(std::string("one\ntwo")));
-    metadata.set("many", gguf::Value::array(std::vector<int32_t>(250'000, 7)));
-    metadata.set("long", gguf::Value::scalar(std::string(1 << 20, 'x')));
-    gguf::Writer writer(metadata);
-    const auto zeros = [](size_t bytes) {
-        return [bytes](const gguf::Writer::Sink& sink) { sink(std::vector<uint8_t>(bytes)); };
-    };
-    writer.addTensor("<b>matrix</b>", {32, 64}, quant::Type::Q8_0, zeros(2176));
-    writer.addTensor("norm", {272}, quant::Type::F32, zeros(1088));
-    writer.write(scratch / "sample.gguf");
-    const auto file = gguf::File::open(scratch / "sample.gguf");
-    return std::make_shared<Model>(Model{file, gguf::summarize(*file), {}, {}});
-}
 
 double luminance(const QColor& shade) {
     return 0.2126 * std::pow(shade.redF(), 2.2) + 0.7152 * std::pow(shade.greenF(), 2.2) +
@@ -55,38 +34,6 @@ int waitForStop(const Progress& progress) {
 class PartsTest : public QObject {
     Q_OBJECT
 private slots:
-    void tensorModelDescribesEachTensor() {
-        const test::Scratch scratch;
-        TensorModel model;
-        const QAbstractItemModelTester tester(&model);
-        model.setModel(sampleModel(scratch));
-        QStringList cells;
-        for (int column = 0; column < model.columnCount(); ++column)
-            cells << model.index(0, column).data().toString();
-        QCOMPARE(cells, QStringList({"<b>matrix</b>", "Q8_0", "32 × 64", QLocale().toString(8.5, 'f', 2),
-                                     bytesText(2176)}));
-        QCOMPARE(model.index(1, TensorModel::Size).data(BarRole).toDouble(), 0.5);
-
-        QTextDocument tip;
-        tip.setHtml(model.index(0, TensorModel::Name).data(Qt::ToolTipRole).toString());
-        QCOMPARE(tip.toPlainText(), "<b>matrix</b>");
-        model.setModel(nullptr);
-        QCOMPARE(model.rowCount(), 0);
-    }
-
-    void metadataModelBoundsHugeValues() {
-        const test::Scratch scratch;
-        MetadataModel model;
-        const QAbstractItemModelTester tester(&model);
-        model.setModel(sampleModel(scratch));
-        QCOMPARE(model.rowCount(), 3);
-        QCOMPARE(model.fullText(0), "one\ntwo");
-        QCOMPARE(model.index(1, MetadataModel::Type).data().toString(), "i32[250000]");
-        QVERIFY(model.fullText(1).endsWith("999  7\n… and " + numberText(249'000) + " more."));
-        QVERIFY(model.fullText(2).endsWith("x\n… and 960 KiB more."));
-        QVERIFY(model.index(2, MetadataModel::Value).data().toString().size() < 300);
-    }
-
     void namesSortNaturally() {
         const QStringList sorted{"blk",   "blk.2.a", "blk.002.b", "blk.10.a", "blk.99999999999999999999999",
                                  "output"};

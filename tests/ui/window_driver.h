@@ -5,12 +5,14 @@
 #include <QMenu>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QTabBar>
 #include <QTableView>
 #include <QTextEdit>
 
 #include "common/services.h"
 #include "common/texts.h"
 #include "convert/convert.h"
+#include "explore/exploration.h"
 #include "shell/main_window.h"
 #include "support/fake_hub.h"
 
@@ -137,6 +139,18 @@ struct WindowDriver {
         for (auto* reply : window->findChildren<QTextEdit*>("reply")) texts << reply->toPlainText();
         return texts;
     }
+
+    /// Brings a tab of the Explore page forward, by the start of its caption.
+    void showTab(const QString& caption) const {
+        auto* tabs = findByAccessibleName<QTabBar>("Views of the file");
+        for (int index = 0; index < tabs->count(); ++index) {
+            if (!tabs->tabText(index).startsWith(caption)) continue;
+            return QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
+        }
+        QFAIL(qPrintable("no tab says " + caption));
+    }
+
+    ui::Exploration& exploration() const { return *window->findChild<ui::Exploration*>(); }
 
     QStringList column(const QString& table, int number) const {
         const QAbstractItemModel* rows = findByAccessibleName<QTableView>(table)->model();

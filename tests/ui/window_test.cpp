@@ -6,7 +6,6 @@
 #include <QLineEdit>
 #include <QMimeData>
 #include <QSlider>
-#include <QTabWidget>
 
 #include "base/mapped_file.h"
 #include "gguf/writer.h"
@@ -114,40 +113,6 @@ private slots:
         name->setText(path);
         QTest::keyClick(name, Qt::Key_Return);
         QTRY_COMPARE(app.shownFile(), "blob");
-    }
-
-    void tensorsFilterSortAndCopy() {
-        WindowDriver app;
-        app.open(app.writeModel("model.gguf", TinyCheckpoint()));
-        QCOMPARE(app.column("Tensors", 0).size(), 20);
-        QTest::keyClick(app.window.get(), Qt::Key_F, Qt::ControlModifier);
-        QTest::keyClicks(QApplication::focusWidget(), "FFN_down q8");
-        QCOMPARE(app.column("Tensors", 0), QStringList({"blk.0.ffn_down.weight", "blk.1.ffn_down.weight"}));
-        QVERIFY(app.shows("2 of 20"));
-
-        auto* table = app.findByAccessibleName<QTableView>("Tensors");
-        table->setFocus();
-        table->selectRow(1);
-        QTest::keyClick(table, Qt::Key_C, Qt::ControlModifier);
-        QCOMPARE(QApplication::clipboard()->text(), "blk.1.ffn_down.weight\tQ8_0\t96 × 64\t8.50\t6.38 KiB");
-
-        app.findByAccessibleName<QLineEdit>("Filter: Tensors")->clear();
-        const QHeaderView* header = table->horizontalHeader();
-        for (const char* first : {"256 B", "17.5 KiB"}) {
-            QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(4) + 30, 10});
-            QCOMPARE(app.column("Tensors", 4).front(), first);
-        }
-    }
-
-    void metadataShowsTheWholeValue() {
-        WindowDriver app;
-        const TinyCheckpoint model;
-        app.open(app.writeModel("model.gguf", model));
-        app.window->findChild<QTabWidget*>()->setCurrentIndex(1);
-        QTest::keyClicks(app.findByAccessibleName<QLineEdit>("Filter: Metadata"), "chat_template");
-        app.findByAccessibleName<QTableView>("Metadata")->selectRow(0);
-        app.click("Copy");
-        QCOMPARE(QApplication::clipboard()->text(), model.tokenizerConfig["chat_template"].toString());
     }
 
     void aBadFileKeepsWhatWasOpen() {

@@ -3,6 +3,7 @@
 #include <QString>
 #include <memory>
 
+#include "gguf/structure.h"
 #include "gguf/summary.h"
 
 namespace qs::ui {
@@ -11,6 +12,7 @@ namespace qs::ui {
 struct Model {
     std::shared_ptr<const gguf::File> file;
     gguf::Summary summary;
+    gguf::Structure structure;
     QString path;  ///< Absolute, with links resolved; the first shard's for a set.
     QString fileName;
 };

@@ -2,6 +2,7 @@
 
 #include <QFile>
 #include <QLocale>
+#include <cmath>
 
 #include "base/units.h"
 
@@ -38,6 +39,19 @@ QString bytesText(uint64_t bytes) {
 
 QString numberText(qint64 number) {
     return QLocale().toString(number);
+}
+
+QString valueText(double value, int digits) {
+    if (std::isnan(value)) return u"–"_qs;
+    // Adding zero turns -0 into 0. Whole numbers below a million need no exponent.
+    const bool large = std::abs(value) >= std::pow(10, digits) - 0.5 && std::abs(value) < 1e6;
+    return QLocale().toString(value + 0.0, large ? 'f' : 'g', large ? 0 : digits).replace(u'-', u'−');
+}
+
+QString shapeText(const std::vector<uint64_t>& shape) {
+    QStringList sizes;
+    for (const uint64_t size : shape) sizes << QString::number(size);
+    return sizes.isEmpty() ? u"1"_qs : sizes.join(u" × ");
 }
 
 QString joinFacts(const QStringList& facts) {

@@ -3,6 +3,7 @@
 #include <QString>
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 namespace qs::ui {
 
@@ -13,6 +14,10 @@ std::filesystem::path toPath(const QString& path);
 QString bytesText(uint64_t bytes);
 /// With the locale's digit grouping.
 QString numberText(qint64 number);
+/// A weight or a statistic to `digits` significant digits, with a true minus sign. A dash for NaN.
+QString valueText(double value, int digits = 3);
+/// "4096 × 14336", in file order.
+QString shapeText(const std::vector<uint64_t>& shape);
 /// Facts on one line, with dots between them.
 QString joinFacts(const QStringList& facts);
 /// At most `limit` characters, ending in an ellipsis if cut.

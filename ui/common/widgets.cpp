@@ -58,6 +58,12 @@ QPushButton* makeButton(const QString& text, const char* role) {
     return button;
 }
 
+QPushButton* makeToggle(const QString& text) {
+    QPushButton* button = makeButton(text, "toggle");
+    button->setCheckable(true);
+    return button;
+}
+
 QProgressBar* makeProgressBar(const QString& accessibleName) {
     auto* bar = new QProgressBar;
     bar->setTextVisible(false);

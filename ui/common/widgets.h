@@ -21,6 +21,8 @@ QLabel* makeLabel(const QString& text = {}, const char* role = "");
 /// A label that wraps, and never makes the window wider.
 QLabel* makeParagraph(const QString& text = {}, const char* role = "");
 QPushButton* makeButton(const QString& text, const char* role = "");
+/// A small button that stays on or off.
+QPushButton* makeToggle(const QString& text);
 QProgressBar* makeProgressBar(const QString& accessibleName);
 void showProgress(QProgressBar* bar, const JobStatus& status);
 /// Lets the wheel scroll the panel that a control is in, instead of changing its value on the way past.

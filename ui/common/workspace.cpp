@@ -21,7 +21,7 @@ auto findByPath(std::vector<ModelPtr>& models, const QString& path) {
 
 ModelPtr openModel(const QString& path) {
     const auto file = gguf::File::open(toPath(path));
-    return freedInBackground(Model{file, gguf::summarize(*file),
+    return freedInBackground(Model{file, gguf::summarize(*file), gguf::structureOf(*file),
                                    fromPath(std::filesystem::weakly_canonical(file->shardPaths().front())),
                                    fromPath(file->path().filename())});
 }

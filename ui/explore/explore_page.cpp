@@ -1,119 +1,103 @@
 #include "explore/explore_page.h"
 
-#include <QClipboard>
-#include <QGuiApplication>
-#include <QPlainTextEdit>
-#include <QTabWidget>
+#include <QHideEvent>
+#include <QSplitter>
+#include <QStackedWidget>
+#include <QTabBar>
 
 #include "common/filter_table.h"
 #include "common/notice.h"
+#include "common/services.h"
 #include "common/texts.h"
-#include "common/theme.h"
 #include "common/widgets.h"
-#include "common/workspace.h"
-#include "explore/metadata_model.h"
-#include "explore/tensor_model.h"
-#include "explore/type_bar.h"
+#include "explore/health/health_tab.h"
+#include "explore/inspector/inspector.h"
+#include "explore/map/overview.h"
+#include "explore/metadata/metadata_tab.h"
+#include "explore/table/tensor_table.h"
+#include "explore/template/template_tab.h"
+#include "explore/tokenizer/tokenizer_tab.h"
 
 namespace qs::ui {
+namespace {
 
-ExplorePage::ExplorePage(Workspace& workspace) : workspace_(workspace) {
+QWidget* inCard(QWidget* content) {
+    auto* card = new QFrame;
+    setRole(card, "card");
+    makeColumn(card, gap)->addWidget(content);
+    return card;
+}
+
+QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, int stretching) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->setHandleWidth(gap);
+    splitter->setChildrenCollapsible(false);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setStretchFactor(stretching, 1);
+    return splitter;
+}
+
+}  // namespace
+
+ExplorePage::ExplorePage(Services& services) : exploration_(services.jobs, this) {
     auto* problems = new Notice(u"problems"_qs, Notice::Dismissal::Never);
-    connect(&workspace, &Workspace::currentChanged, this, [this, problems] {
-        const ModelPtr& model = workspace_.current();
+    connect(&services.workspace, &Workspace::currentChanged, this, [this, &services, problems] {
+        const ModelPtr& model = services.workspace.current();
+        exploration_.setModel(model);
         if (!model || model->file->problems().empty()) return problems->hide();
         QStringList lines;
         for (const std::string& problem : model->file->problems()) lines << fromUtf8(problem);
         problems->say(lines.join(u'\n'));
     });
 
-    auto* tabs = new QTabWidget;
+    auto* tabs = new QTabBar;
     tabs->setAccessibleName(tr("Views of the file"));
-    tabs->addTab(makeTensorsTab(), tr("Tensors"));
-    tabs->addTab(makeMetadataTab(), tr("Metadata"));
-    addAction(tr("&Filter"), QKeySequence::Find, this,
-              [tabs] { tabs->currentWidget()->findChild<FilterTable*>()->focusFilter(); });
+    tabs->setDrawBase(false);
+    tabs->setExpanding(false);
+    auto* views = new QStackedWidget;
+    const auto addTab = [=](const QString& caption, QWidget* view) {
+        views->addWidget(view);
+        return tabs->addTab(caption);
+    };
+    addTab(tr("Tensors"),
+           split(Qt::Vertical, inCard(new Overview(exploration_)), inCard(new TensorTable(exploration_)), 1));
+    addTab(tr("Metadata"), new MetadataTab(exploration_));
+    addTab(tr("Tokenizer"), new TokenizerTab(exploration_));
+    addTab(tr("Chat template"), new TemplateTab(exploration_));
+    auto* health = new HealthTab(exploration_);
+    connect(health, &HealthTab::captionChanged, tabs,
+            [tabs, index = addTab(tr("Health"), health)](const QString& caption) {
+                tabs->setTabText(index, caption);
+            });
 
+    QWidget* inspector = inCard(new Inspector(exploration_));
+    inspector->setMinimumWidth(380);
+    connect(tabs, &QTabBar::currentChanged, this, [=](int index) {
+        views->setCurrentIndex(index);
+        inspector->setVisible(index == 0);
+    });
+    connect(&exploration_, &Exploration::tensorsWanted, tabs, [tabs] { tabs->setCurrentIndex(0); });
+    addAction(tr("&Filter"), QKeySequence::Find, this, [views] {
+        if (auto* table = views->currentWidget()->findChild<FilterTable*>()) table->focusFilter();
+    });
+
+    auto* left = new QWidget;
+    QVBoxLayout* tabbed = makeColumn(left, 0, 0);
+    tabbed->addWidget(tabs);
+    tabbed->addWidget(views, 1);
     QVBoxLayout* column = makeColumn(this, gap);
     column->addWidget(problems);
-    column->addWidget(tabs, 1);
+    column->addWidget(split(Qt::Horizontal, left, inspector, 0), 1);
 }
 
-QWidget* ExplorePage::makeTensorsTab() {
-    auto* tab = new QWidget;
-    QVBoxLayout* column = makeColumn(tab);
-
-    auto* bar = new TypeBar;
-    QVBoxLayout* overview = addCard(column);
-    overview->addWidget(makeLabel(tr("Bytes by type"), "heading"));
-    overview->addWidget(bar);
-
-    auto* tensors = new TensorModel(this);
-    auto* table = new FilterTable(tensors, tr("Tensors"), {0, 12, 20, 8, 22});
-    table->setObjectName("tensors");
-    addCard(column, 1)->addWidget(table);
-
-    connect(&workspace_, &Workspace::currentChanged, this, [this, bar, tensors, table] {
-        bar->setModel(workspace_.current());
-        tensors->setModel(workspace_.current());
-        const int count = tensors->rowCount();
-        table->setPlaceholder(count == 0   ? tr("This file holds no tensors")
-                              : count == 1 ? tr("Filter 1 tensor")
-                                           : tr("Filter %Ln tensors", nullptr, count));
-    });
-    return tab;
+void ExplorePage::showEvent(QShowEvent*) {
+    exploration_.setWatched(true);
 }
 
-QWidget* ExplorePage::makeMetadataTab() {
-    auto* tab = new QWidget;
-    QHBoxLayout* row = makeRow(tab);
-
-    auto* metadata = new MetadataModel(this);
-    auto* table = new FilterTable(metadata, tr("Metadata"), {42, 14, 0});
-    table->setObjectName("metadata");
-    addCard(row, 2)->addWidget(table);
-
-    QLabel* key = makeParagraph({}, "heading");
-    key->setFont(fixedFont());
-    key->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QLabel* type = makeParagraph({}, "muted");
-    auto* value = new QPlainTextEdit;
-    value->setObjectName("metadataValue");
-    value->setAccessibleName(tr("Value of the selected key"));
-    value->setReadOnly(true);
-    value->setFont(fixedFont());
-    setRole(value, "code");
-    QPushButton* copy = makeButton(tr("Copy"), "link");
-    connect(copy, &QPushButton::clicked, this,
-            [value] { QGuiApplication::clipboard()->setText(value->toPlainText()); });
-
-    QHBoxLayout* facts = makeRow();
-    facts->addWidget(type, 1);
-    facts->addWidget(copy);
-    QVBoxLayout* pane = addCard(row, 1);
-    pane->addWidget(key);
-    pane->addLayout(facts);
-    pane->addWidget(value, 1);
-
-    const auto showRow = [=](int index) {
-        const auto cell = [&](int column) { return metadata->index(index, column).data().toString(); };
-        const bool chosen = index >= 0;
-        key->setText(chosen ? shortened(cell(MetadataModel::Key), 200) : tr("No key selected"));
-        type->setText(chosen ? cell(MetadataModel::Type) : tr("Select a row to see its whole value."));
-        value->setPlainText(chosen ? metadata->fullText(index) : QString());
-        copy->setVisible(chosen);
-    };
-    connect(table, &FilterTable::currentRowChanged, this, showRow);
-    connect(&workspace_, &Workspace::currentChanged, this, [this, metadata, table, showRow] {
-        metadata->setModel(workspace_.current());
-        const int count = metadata->rowCount();
-        table->setPlaceholder(count == 0   ? tr("This file holds no metadata")
-                              : count == 1 ? tr("Filter 1 key")
-                                           : tr("Filter %Ln keys", nullptr, count));
-        showRow(-1);
-        table->selectFirstRow();
-    });
-    return tab;
+void ExplorePage::hideEvent(QHideEvent* event) {
+    // A minimised window goes on, as its user may be waiting for the pass to end.
+    if (!event->spontaneous()) exploration_.setWatched(false);
 }
 
 }  // namespace qs::ui

@@ -2,21 +2,24 @@
 
 #include <QWidget>
 
+#include "explore/exploration.h"
+
 namespace qs::ui {
 
-class Workspace;
+struct Services;
 
-/// What is inside the file on show: its problems, then a tab for each view of it.
+/// What is inside the file on show, with a tab for each view of it.
 class ExplorePage : public QWidget {
     Q_OBJECT
 public:
-    explicit ExplorePage(Workspace& workspace);
+    explicit ExplorePage(Services& services);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
-    QWidget* makeTensorsTab();
-    QWidget* makeMetadataTab();
-
-    Workspace& workspace_;
+    Exploration exploration_;
 };
 
 }  // namespace qs::ui

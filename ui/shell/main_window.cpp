@@ -46,7 +46,7 @@ MainWindow::MainWindow(Services& services)
       quit_(addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, this, &QWidget::close)),
       welcome_(new WelcomePage(services, open_)) {
     stack_->addWidget(welcome_);
-    addPage(new ExplorePage(services.workspace), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
+    addPage(new ExplorePage(services), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
     addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::Model);
     addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
     pages_.front().action->setChecked(true);

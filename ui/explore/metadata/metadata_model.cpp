@@ -1,4 +1,4 @@
-#include "explore/metadata_model.h"
+#include "explore/metadata/metadata_model.h"
 
 #include "common/texts.h"
 #include "common/theme.h"

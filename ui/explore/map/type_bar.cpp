@@ -1,4 +1,4 @@
-#include "explore/type_bar.h"
+#include "explore/map/type_bar.h"
 
 #include <QPainter>
 #include <QPainterPath>
@@ -7,7 +7,6 @@
 #include "common/texts.h"
 #include "common/theme.h"
 #include "common/widgets.h"
-#include "explore/tensor_model.h"
 
 namespace qs::ui {
 namespace {
@@ -33,7 +32,7 @@ void TypeBar::setModel(const ModelPtr& model) {
     if (model) {
         for (const gguf::Tensor& tensor : model->file->tensors()) {
             Total& total = totals[tensor.typeName];
-            total = {total.bytes + tensor.bytes, bitsPerWeight(tensor)};
+            total = {total.bytes + tensor.bytes, tensor.bitsPerWeight()};
             allBytes += static_cast<double>(tensor.bytes);
         }
     }

@@ -1,4 +1,4 @@
-#include "explore/tensor_model.h"
+#include "explore/table/tensor_model.h"
 
 #include <QLocale>
 
@@ -26,7 +26,7 @@ QString textOf(const gguf::Tensor& tensor, int column) {
             return sizes.join(u" × ");
         }
         case TensorModel::Bits:
-            return bitsPerWeight(tensor) > 0 ? QLocale().toString(bitsPerWeight(tensor), 'f', 2) : u"–"_qs;
+            return tensor.bitsPerWeight() > 0 ? QLocale().toString(tensor.bitsPerWeight(), 'f', 2) : u"–"_qs;
         default:
             return bytesText(tensor.bytes);
     }
@@ -34,16 +34,12 @@ QString textOf(const gguf::Tensor& tensor, int column) {
 
 QVariant sortKeyOf(const gguf::Tensor& tensor, int column) {
     if (column == TensorModel::Shape) return static_cast<double>(tensor.elements());
-    if (column == TensorModel::Bits) return bitsPerWeight(tensor);
+    if (column == TensorModel::Bits) return tensor.bitsPerWeight();
     if (column == TensorModel::Size) return static_cast<double>(tensor.bytes);
     return {};
 }
 
 }  // namespace
-
-double bitsPerWeight(const gguf::Tensor& tensor) {
-    return tensor.type ? tensor.type->bitsPerWeight() : 0;
-}
 
 void TensorModel::setModel(ModelPtr model) {
     beginResetModel();
@@ -84,7 +80,7 @@ QVariant TensorModel::data(const QModelIndex& index, int role) const {
         case SortRole:
             return sortKeyOf(tensor, column);
         case SwatchRole:
-            return column == Type ? typeColour(bitsPerWeight(tensor)) : QVariant();
+            return column == Type ? typeColour(tensor.bitsPerWeight()) : QVariant();
         case BarRole:
             if (column != Size) return {};
             return static_cast<double>(tensor.bytes) / static_cast<double>(largestBytes_);

@@ -6,9 +6,6 @@
 
 namespace qs::ui {
 
-/// 0 when the tensor's size is unknown.
-double bitsPerWeight(const gguf::Tensor& tensor);
-
 /// A row for each tensor of a file.
 class TensorModel : public QAbstractTableModel {
     Q_OBJECT

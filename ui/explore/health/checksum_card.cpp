@@ -1,0 +1,7 @@
+#include "explore/health/checksum_card.h"
+
+namespace qs::ui {
+
+ChecksumCard::ChecksumCard(Exploration&) {}
+
+}  // namespace qs::ui

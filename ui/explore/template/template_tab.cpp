@@ -1,0 +1,7 @@
+#include "explore/template/template_tab.h"
+
+namespace qs::ui {
+
+TemplateTab::TemplateTab(Exploration&) {}
+
+}  // namespace qs::ui

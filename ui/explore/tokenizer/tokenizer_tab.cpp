@@ -1,0 +1,7 @@
+#include "explore/tokenizer/tokenizer_tab.h"
+
+namespace qs::ui {
+
+TokenizerTab::TokenizerTab(Exploration&) {}
+
+}  // namespace qs::ui
