@@ -21,7 +21,9 @@ auto findByPath(std::vector<ModelPtr>& models, const QString& path) {
 
 ModelPtr openModel(const QString& path) {
     const auto file = gguf::File::open(toPath(path));
-    return freedInBackground(Model{file, gguf::summarize(*file), gguf::structureOf(*file),
+    gguf::Structure structure = gguf::structureOf(*file);
+    gguf::Summary summary = gguf::summarize(*file, structure);
+    return freedInBackground(Model{file, std::move(summary), std::move(structure),
                                    fromPath(std::filesystem::weakly_canonical(file->shardPaths().front())),
                                    fromPath(file->path().filename())});
 }
