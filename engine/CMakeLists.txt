@@ -1,6 +1,6 @@
 include("${PROJECT_SOURCE_DIR}/cmake/Layers.cmake")
 
-quantscope_layer(base LIBRARIES OpenSSL::Crypto PkgConfig::HWLOC TBB::tbb)
+quantscope_layer(base LIBRARIES OpenSSL::Crypto PkgConfig::HWLOC PkgConfig::LIBZIP TBB::tbb)
 target_link_libraries(qs_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(qs_base PUBLIC QUANTSCOPE_VERSION="${PROJECT_VERSION}")
 

@@ -10,4 +10,13 @@ namespace qs::analysis {
 void exportNpy(const gguf::File& file, const gguf::Tensor& tensor, const std::filesystem::path& output,
                const Progress& progress = {});
 
+/// Streams tensors, by their index in the file, into one .npz archive, each as exportNpy() would. Refuses
+/// before writing anything if one is unreadable.
+void exportNpz(const gguf::File& file, std::span<const int> tensors, const std::filesystem::path& output,
+               const Progress& progress = {});
+
+/// The keys of those arrays in NumPy. Each is its tensor's name, unless that is a repeat, or would be unsafe
+/// as a path or misread as a key.
+std::vector<std::string> npzKeys(const gguf::File& file, std::span<const int> tensors);
+
 }  // namespace qs::analysis

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <random>
 #include <utility>
@@ -21,6 +22,7 @@ OutputFile::OutputFile(fs::path path, uint64_t expectedBytes) : path_(std::move(
     }
     if (auto target = fs::canonical(path_, ignored); !target.empty()) path_ = std::move(target);
     requireFreeSpace(path_.parent_path(), expectedBytes);
+    std::signal(SIGXFSZ, SIG_IGN);  // Passing a limit on file size is then an error that we can report.
     temporary_ = path_.parent_path() / fmt::format(".quantscope-{:08x}.incomplete", std::random_device()());
     stream_ = std::fopen(temporary_.c_str(), "wbxe");
     if (!stream_) fail();
@@ -34,6 +36,11 @@ OutputFile::~OutputFile() {
 void OutputFile::write(const void* data, size_t size) {
     if (size != 0 && std::fwrite(data, 1, size, stream_) != size) fail();
     written_ += size;
+}
+
+void OutputFile::seek(uint64_t position) {
+    if (fseeko(stream_, static_cast<off_t>(position), SEEK_SET) != 0) fail();
+    written_ = position;
 }
 
 void OutputFile::commit() {

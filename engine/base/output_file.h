@@ -18,7 +18,9 @@ public:
 
     void write(const void* data, size_t size);
     void write(std::string_view bytes) { write(bytes.data(), bytes.size()); }
+    /// Where the next write goes.
     uint64_t written() const { return written_; }
+    void seek(uint64_t position);
     void commit();
 
 private:

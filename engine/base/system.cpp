@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include <fnmatch.h>
 #include <hwloc.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -85,6 +86,10 @@ fs::path dataFolder() {
 
 bool isTerminal(std::FILE* stream) {
     return isatty(fileno(stream)) != 0;
+}
+
+bool matchesGlob(const std::string& text, const std::string& pattern) {
+    return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 int usableCores() {

@@ -19,6 +19,9 @@ std::filesystem::path dataFolder();
 
 bool isTerminal(std::FILE* stream);
 
+/// As a shell matches *, ? and [0-9], except that dots and slashes are ordinary characters.
+bool matchesGlob(const std::string& text, const std::string& pattern);
+
 /// Physical cores that this process may use, within its affinity mask and container quota.
 int usableCores();
 

@@ -24,6 +24,20 @@ Json valueJson(const Value& value) {
     return elements;
 }
 
+void streamValue(const Value& value, const std::function<void(std::string_view)>& write) {
+    if (!value.isArray()) return write(dumpJson(elementJson(value, 0)));
+    write("[");
+    for (size_t index = 0; index < value.size(); ++index) {
+        if (index > 0) write(", ");
+        if (value.elementType() == ValueType::Array) {
+            streamValue(value.nested(index), write);
+        } else {
+            write(dumpJson(elementJson(value, index)));
+        }
+    }
+    write("]");
+}
+
 }  // namespace
 
 Json metadataJson(const Metadata& metadata) {
@@ -32,6 +46,16 @@ Json metadataJson(const Metadata& metadata) {
     pairs.reserve(metadata.entries().size());
     for (const auto& [key, value] : metadata.entries()) pairs.emplace_back(key, valueJson(value));
     return pairs;
+}
+
+void streamMetadataJson(const Metadata& metadata, const std::function<void(std::string_view)>& write) {
+    write("{");
+    const char* separator = "";
+    for (const auto& [key, value] : metadata.entries()) {
+        write(std::exchange(separator, ",") + ("\n  " + dumpJson(key)) + ": ");
+        streamValue(value, write);
+    }
+    write("\n}\n");
 }
 
 }  // namespace qs::gguf
