@@ -21,7 +21,7 @@ struct TokenColours {
 };
 
 /// In the order of Token.
-constexpr std::array<TokenColours, 21> tokens{{
+constexpr std::array<TokenColours, 23> tokens{{
     {"window", 0xf5f6f8, 0x15171c},        {"rail", 0xeaecf0, 0x111216},
     {"card", 0xffffff, 0x1c1f26},          {"well", 0xf7f8fa, 0x111216},
     {"raised", 0xe6e9ee, 0x242832},        {"bubble", 0xe2e9f7, 0x232a3b},
@@ -32,9 +32,10 @@ constexpr std::array<TokenColours, 21> tokens{{
     {"accent", 0x2f66dc, 0x386de0},        {"accentHover", 0x2556c2, 0x4a7cea},
     {"link", 0x2357c6, 0x8ab0ff},          {"handle", 0x2f66dc, 0xe6e8ec},
     {"warning", 0x8a5a00, 0xe6b450},       {"warningFill", 0xfff6e0, 0x2a2519},
-    {"warningBorder", 0xe9cf94, 0x54461f},
+    {"warningBorder", 0xe9cf94, 0x54461f}, {"good", 0x17753f, 0x5fcf94},
+    {"danger", 0xbe2b2b, 0xff8a80},
 }};
-static_assert(tokens.size() == static_cast<size_t>(Token::WarningBorder) + 1);
+static_assert(tokens.size() == static_cast<size_t>(Token::Danger) + 1);
 
 constexpr const char* themeKey = "theme";
 constexpr std::array choiceNames{"system", "light", "dark"};
