@@ -8,6 +8,7 @@
 #include <QPalette>
 #include <QSvgRenderer>
 #include <array>
+#include <span>
 
 #include "common/settings.h"
 
@@ -48,6 +49,23 @@ QColor colourIn(bool dark, Token token) {
 
 bool paletteIsDark() {
     return QApplication::palette().color(QPalette::Window).lightness() < 128;
+}
+
+struct Stop {
+    double at;
+    QRgb rgb;
+};
+
+QColor blend(std::span<const Stop> stops, double at) {
+    size_t upper = 1;
+    while (upper + 1 < stops.size() && stops[upper].at < at) ++upper;
+    const Stop& low = stops[upper - 1];
+    const Stop& high = stops[upper];
+    const double share = std::clamp((at - low.at) / (high.at - low.at), 0.0, 1.0);
+    const auto mix = [&](int (*channel)(QRgb)) {
+        return qRound(channel(low.rgb) * (1 - share) + channel(high.rgb) * share);
+    };
+    return {mix(qRed), mix(qGreen), mix(qBlue)};
 }
 
 QByteArray resource(const QString& path) {
@@ -119,22 +137,26 @@ QColor colour(Token token) {
 }
 
 QColor typeColour(double bitsPerWeight) {
-    struct Stop {
-        double bits;
-        QRgb rgb;
-    };
-    constexpr std::array<Stop, 6> stops{
-        {{1, 0xf0dc5a}, {3, 0xd4b83e}, {4.5, 0x4db88a}, {6.5, 0x468ad8}, {8.5, 0x7668d8}, {16, 0x8c4399}}};
-    if (!(bitsPerWeight > 0) || bitsPerWeight > stops.back().bits) return QRgb{0x7b8292};
-    size_t upper = 1;
-    while (stops[upper].bits < bitsPerWeight) ++upper;
-    const Stop& low = stops[upper - 1];
-    const Stop& high = stops[upper];
-    const double share = std::max(0.0, (bitsPerWeight - low.bits) / (high.bits - low.bits));
-    const auto mix = [&](int (*channel)(QRgb)) {
-        return qRound(channel(low.rgb) * (1 - share) + channel(high.rgb) * share);
-    };
-    return {mix(qRed), mix(qGreen), mix(qBlue)};
+    // clang-format off
+    constexpr auto stops = std::to_array<Stop>({
+        {1, 0xf6eec0}, {1.6, 0xf5e7a4}, {2.6, 0xf5d13a}, {3.45, 0xb0c45a}, {4.5, 0x4db88a},
+        {5.5, 0x3aa5c2}, {6.56, 0x4a88ee}, {8.5, 0x6244d4}, {16, 0x862f80},
+    });
+    // clang-format on
+    if (!(bitsPerWeight > 0) || bitsPerWeight > stops.back().at) return QRgb{0x77797f};
+    return blend(stops, bitsPerWeight);
+}
+
+QColor amountColour(double share) {
+    constexpr auto stops = std::to_array<Stop>(
+        {{0, 0x3d3591}, {0.3, 0x8e44a0}, {0.55, 0xd65f78}, {0.8, 0xf59c52}, {1, 0xf7dc66}});
+    return blend(stops, share);
+}
+
+QColor categoryColour(size_t index) {
+    constexpr auto colours = std::to_array<QRgb>(
+        {0xe69f00, 0x56b4e9, 0x009e73, 0x4b4fc4, 0xf0e442, 0xcc79a7, 0xc24a0a, 0xbfe3d5, 0x5c5f66});
+    return colours[index % colours.size()];
 }
 
 QIcon themedIcon(const QString& name, Token token) {

@@ -23,6 +23,10 @@ QColor colour(Token token);
 /// The colour of a tensor type, from its bits per weight. It darkens steadily from 1 to 16 bits, so the order
 /// holds without hue. Wider types, and those of unknown size (0), are grey.
 QColor typeColour(double bitsPerWeight);
+/// For an amount, from dark at 0 to bright at 1.
+QColor amountColour(double share);
+/// For things without an order. The first nine stay apart for colour-blind eyes.
+QColor categoryColour(size_t index);
 /// An icon from resources/icons that follows the look. A checked button shows it in the link colour.
 QIcon themedIcon(const QString& name, Token token = Token::Muted);
 QFont fixedFont();

@@ -1,0 +1,103 @@
+#include "explore/map/colouring.h"
+
+#include <cmath>
+#include <set>
+
+#include "common/texts.h"
+#include "common/theme.h"
+
+namespace qs::ui {
+namespace {
+
+using Measured = std::optional<analysis::Statistics>;
+
+/// Not above 0, or not finite, where there is nothing to put on a logarithmic scale.
+double amountOf(const gguf::Tensor& tensor, const Measured& measured, ColourBy by) {
+    if (by == ColourBy::Size) return static_cast<double>(tensor.bytes);
+    if (!measured) return 0;
+    return by == ColourBy::Spread ? measured->deviation : measured->outlierDistance();
+}
+
+bool onScale(double amount) {
+    return amount > 0 && std::isfinite(amount);
+}
+
+Mark markOf(const gguf::Tensor& tensor, const Measured& measured, ColourBy by) {
+    if (!tensor.problem.empty()) return Mark::Hatched;
+    if (measured && measured->nans + measured->infinities > 0) return Mark::Cross;
+    if (by == ColourBy::Type || onScale(amountOf(tensor, measured, by))) return Mark::None;
+    return measured || by == ColourBy::Size ? Mark::Dash : Mark::Hollow;
+}
+
+QString markText(Mark mark, ColourBy by) {
+    if (mark == Mark::Hatched) return Colouring::tr("Unreadable");
+    if (mark == Mark::Cross) return Colouring::tr("Has NaN or Inf");
+    if (mark == Mark::Hollow) return Colouring::tr("Not measured yet");
+    return by == ColourBy::Size ? Colouring::tr("Empty") : Colouring::tr("All values equal");
+}
+
+Legend::Entry scaleEntry(ColourBy by, double low, double high) {
+    if (by == ColourBy::Spread)
+        return {Colouring::tr("Standard deviation"), {}, valueText(low), valueText(high)};
+    if (by == ColourBy::Outliers) {
+        return {Colouring::tr("Furthest value"), {}, valueText(low) + u" σ"_qs, valueText(high) + u" σ"_qs};
+    }
+    return {Colouring::tr("Size"),
+            {},
+            bytesText(static_cast<uint64_t>(low)),
+            bytesText(static_cast<uint64_t>(high))};
+}
+
+void colourByType(const Model& model, Colouring& colouring) {
+    const std::vector<gguf::Tensor>& tensors = model.file->tensors();
+    for (size_t index = 0; index < tensors.size(); ++index) {
+        colouring.fills[index].colour = typeColour(tensors[index].bitsPerWeight());
+    }
+    std::vector<gguf::TypeShare> types = model.summary.byType;
+    std::stable_sort(types.begin(), types.end(),
+                     [](auto& a, auto& b) { return a.bitsPerWeight < b.bitsPerWeight; });
+    for (const gguf::TypeShare& type : types) {
+        colouring.colours.push_back({fromUtf8(type.name), {typeColour(type.bitsPerWeight)}});
+    }
+}
+
+void colourByAmount(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
+                    Colouring& colouring) {
+    std::vector<double> amounts(statistics.size());
+    double low = INFINITY;
+    double high = 0;
+    for (size_t index = 0; index < amounts.size(); ++index) {
+        amounts[index] = amountOf(model.file->tensors()[index], statistics[index], by);
+        if (!onScale(amounts[index])) continue;
+        low = std::min(low, amounts[index]);
+        high = std::max(high, amounts[index]);
+    }
+    if (high == 0) return;
+    const double start = std::log(low);
+    const double range = std::log(high) - start;
+    for (size_t index = 0; index < amounts.size(); ++index) {
+        if (!onScale(amounts[index])) continue;
+        colouring.fills[index].colour =
+            amountColour(range > 0 ? (std::log(amounts[index]) - start) / range : 0.5);
+    }
+    colouring.colours.push_back(scaleEntry(by, low, high));
+}
+
+}  // namespace
+
+Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by)
+    : fills(statistics.size()) {
+    if (by == ColourBy::Type) {
+        colourByType(model, *this);
+    } else {
+        colourByAmount(model, statistics, by, *this);
+    }
+    std::set<Mark> used;
+    for (size_t index = 0; index < fills.size(); ++index) {
+        fills[index].mark = markOf(model.file->tensors()[index], statistics[index], by);
+        if (fills[index].mark != Mark::None) used.insert(fills[index].mark);
+    }
+    for (const Mark mark : used) marks.push_back({markText(mark, by), {{}, mark}});
+}
+
+}  // namespace qs::ui

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QCoreApplication>
+
+#include "analysis/statistics.h"
+#include "common/model.h"
+#include "explore/map/legend.h"
+
+namespace qs::ui {
+
+enum class ColourBy : uint8_t { Type, Size, Spread, Outliers };
+
+/// A fill for each of a file's tensors, and what the fills mean.
+struct Colouring {
+    Q_DECLARE_TR_FUNCTIONS(Colouring)
+public:
+    Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by);
+
+    std::vector<Fill> fills;
+    std::vector<Legend::Entry> colours;
+    std::vector<Legend::Entry> marks;  ///< Those in use.
+};
+
+}  // namespace qs::ui
