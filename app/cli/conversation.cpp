@@ -111,7 +111,8 @@ void Conversation::load() {
         throw UsageError("{}", error.what());
     }
     try {
-        chat_.emplace(file, chatOptions);
+        const TerminalProgress terminal;
+        chat_.emplace(file, chatOptions, terminal.progress());
     } catch (const text::UnknownPreTokenizer& error) {
         throw Error("{} Pass --pre with one of: {}.", error.what(),
                     fmt::join(text::preTokenizerNames(), ", "));

@@ -80,7 +80,7 @@ std::string safeKey(const std::string& name) {
     }
     if (!staysInFolder(key)) std::ranges::replace(key, '/', '_');
     // Asked for "a.npy", NumPy would give the array "a".
-    if (key.empty() || key.ends_with(npySuffix)) key += '_';
+    if (key.ends_with(npySuffix)) key += '_';
     return key;
 }
 

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <fstream>
 #include <mutex>
+#include <thread>
 
 #include "base/error.h"
 #include "base/units.h"
@@ -75,6 +76,11 @@ int64_t modificationTime(const struct stat& status) {
     return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
+std::string stampOf(const struct stat& status) {
+    return fmt::format("{}:{}:{}:{}:{}.{}", status.st_dev, status.st_ino, status.st_size,
+                       modificationTime(status), status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 Error cannotOpen(const std::filesystem::path& path, const std::string& reason) {
     return Error("Cannot open {}: {}.", path.string(), reason);
 }
@@ -95,8 +101,7 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
     if (!S_ISREG(status.st_mode)) fail(message("it is not a regular file"));
     size_ = status.st_size;
     modified_ = modificationTime(status);
-    stamp_ = fmt::format("{}:{}:{}:{}:{}.{}", status.st_dev, status.st_ino, size_, modified_,
-                         status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    stamp_ = stampOf(status);
     if (size_ == 0) return;
 
     void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor_, 0);
@@ -116,6 +121,17 @@ MappedFile::~MappedFile() {
         guards[guard_].taken = false;
     }
     close(descriptor_);
+}
+
+std::string MappedFile::currentStamp() const {
+    using namespace std::chrono;
+    constexpr milliseconds tick(20);
+    struct stat status = {};
+    if (fstat(descriptor_, &status) != 0) throw cannotOpen(path_, std::strerror(errno));
+    const auto age = system_clock::now().time_since_epoch() - seconds(status.st_ctim.tv_sec) -
+                     nanoseconds(status.st_ctim.tv_nsec);
+    if (abs(age) < tick) std::this_thread::sleep_for(tick - age);
+    return stampOf(status);
 }
 
 void MappedFile::throwIfChanged() const {

@@ -24,6 +24,9 @@ public:
     /// Names the file and its state when it was opened. Any write gives a new stamp, even one that restores
     /// the modification time; so may a rename.
     const std::string& stamp() const { return stamp_; }
+    /// The stamp that the open file has now. Waits a moment if it was only just written, since a second write
+    /// within one tick of the file system's clock would leave the stamp as it is.
+    std::string currentStamp() const;
 
     /// Throws if the file was shortened or rewritten in place. Renaming another file over it does no harm.
     void throwIfChanged() const;

@@ -31,18 +31,25 @@ std::string Sha256::finish() {
     return hex;
 }
 
+std::string sha256OfMapping(const MappedFile& file, const std::function<void(uint64_t)>& onStep) {
+    constexpr size_t step = 8 << 20;
+    Sha256 hash;
+    for (std::string_view rest = file.text(); !rest.empty();) {
+        const std::string_view piece = rest.substr(0, step);
+        hash.add(piece);
+        file.throwIfChanged();
+        onStep(piece.size());
+        rest.remove_prefix(piece.size());
+    }
+    return hash.finish();
+}
+
 std::string sha256OfFile(const std::filesystem::path& path, const Progress& progress,
                          const std::string& stage) {
-    constexpr size_t step = 8 << 20;
     const MappedFile file(path);
-    const std::string_view bytes = file.text();
-    Sha256 hash;
-    for (size_t done = 0; done < bytes.size(); done += step) {
-        progress.update(stage, done, bytes.size());
-        hash.add(bytes.substr(done, step));
-    }
-    file.throwIfChanged();
-    return hash.finish();
+    uint64_t done = 0;
+    return sha256OfMapping(
+        file, [&](uint64_t bytes) { progress.update(stage, done += bytes, file.text().size()); });
 }
 
 }  // namespace qs

@@ -23,6 +23,11 @@ private:
     std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+class MappedFile;
+
+/// The digest of an open file. `onStep` is told the size of each piece as it is done, and may throw.
+std::string sha256OfMapping(const MappedFile& file, const std::function<void(uint64_t bytes)>& onStep);
+
 /// The digest of a whole file; progress is reported under `stage`.
 std::string sha256OfFile(const std::filesystem::path& path, const Progress& progress = {},
                          const std::string& stage = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "integrity/pins.h"
 #include "runtime/generator.h"
 
 namespace qs::runtime {
@@ -25,8 +26,9 @@ std::vector<size_t> possibleCuts(Messages messages) {
 
 }  // namespace
 
-Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options)
+Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, const Progress& progress)
     : templateSource_(options.chatTemplate) {
+    integrity::throwIfPinBroken(*file, progress);
     const auto model = std::make_shared<const Model>(std::move(file));
     generator_ = std::make_unique<Generator>(model, options.context, options.preTokenizer);
     if (templateSource_.empty())

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "base/progress.h"
 #include "gguf/file.h"
 #include "runtime/context_options.h"
 #include "runtime/reply.h"
@@ -20,8 +21,9 @@ struct ChatOptions {
 /// One conversation's cache on a model. Use it from one thread at a time.
 class Chat {
 public:
-    /// Throws text::UnknownPreTokenizer, or an Error that says why the file cannot run.
-    Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options);
+    /// Throws text::UnknownPreTokenizer, or an Error that says why the file cannot run. That includes a
+    /// pinned file that has changed; `progress` is for when it must be hashed to find out.
+    Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, const Progress& progress = {});
     ~Chat();
 
     int contextLength() const;

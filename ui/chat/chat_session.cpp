@@ -57,12 +57,12 @@ void ChatSession::load() {
     contextLength_ = 0;
     lane_.start(
         loaded_.model ? tr("Loading the model…") : QString(),
-        [engine = engine_, target = loaded_](const Progress&) -> std::optional<Loaded> {
+        [engine = engine_, target = loaded_](const Progress& progress) -> std::optional<Loaded> {
             engine->reset();
             if (!target.model) return std::nullopt;
             const auto& file = target.model->file;
             file->throwIfChanged();
-            const runtime::Chat& chat = engine->emplace(file, chatOptions(target.settings));
+            const runtime::Chat& chat = engine->emplace(file, chatOptions(target.settings), progress);
             return Loaded{chat.contextLength(), runtime::defaultSampling(file->metadata())};
         },
         [this](const std::optional<Loaded>& result) {
