@@ -13,11 +13,18 @@ namespace qs::ui {
 namespace {
 
 constexpr int fewestRows = 8;
-constexpr int tensorsInRow = 100;
+constexpr int tensorsInRow = 300;
 constexpr int seam = 3;
 
 Fill headerFill() {
-    return {QColor(0xd98a6c)};
+    return {QColor(0x8a6d4a)};
+}
+
+void paintName(QPainter& painter, const QRect& area, const QString& name, const Fill& ground) {
+    const QString text = shortened(name, 100).simplified();
+    if (painter.fontMetrics().horizontalAdvance(text) + 6 > area.width()) return;
+    painter.setPen(inkOn(ground));
+    painter.drawText(area, Qt::AlignCenter, text);
 }
 
 }  // namespace
@@ -187,17 +194,13 @@ void ByteLayout::paintRow(QPainter& painter, const Strip& strip, int row, const 
         if (missing && std::max(piece.start, rowStart) < strip.present) {
             paintFill(painter, area & span(strip, row, piece.start, strip.present), fill);
         }
-        if (!isTensor || area.width() < 40) continue;
-        if (piece.tensor == scene.current && row != rowOf(strip, piece.start)) {
-            painter.setPen(QPen(colour(Token::Text), 1.5));
-            painter.setBrush(Qt::NoBrush);
-            painter.drawRoundedRect(QRectF(area).adjusted(-0.75, -0.75, 0.75, 0.75), 3, 3);
+        if (isTensor && piece.tensor == scene.current && row != rowOf(strip, piece.start)) {
+            paintCurrent(painter, area);
         }
-        const QString role =
-            shortened(fromUtf8(model().structure.places[piece.tensor].role), 100).simplified();
-        if (fill.mark != Mark::None || fontMetrics().horizontalAdvance(role) + 6 > area.width()) continue;
-        painter.setPen(inkOn(fill));
-        painter.drawText(area, Qt::AlignCenter, role);
+        if (area.width() >= 40 && fill.mark == Mark::None && piece.tensor != padding) {
+            paintName(painter, area,
+                      isTensor ? fromUtf8(model().structure.places[piece.tensor].role) : tr("Header"), fill);
+        }
     }
     painter.setOpacity(1);
 }

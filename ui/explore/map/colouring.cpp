@@ -53,7 +53,9 @@ void colourByType(const Model& model, Colouring& colouring) {
     for (size_t index = 0; index < tensors.size(); ++index) {
         colouring.fills[index].colour = typeColour(tensors[index].bitsPerWeight());
     }
-    std::vector<gguf::TypeShare> types = model.summary.byType;
+    const std::span<const gguf::TypeShare> all = model.summary.byType;
+    const auto largest = all.first(std::min(all.size(), Legend::mostEntries));
+    std::vector<gguf::TypeShare> types(largest.begin(), largest.end());
     std::stable_sort(types.begin(), types.end(),
                      [](auto& a, auto& b) { return a.bitsPerWeight < b.bitsPerWeight; });
     for (const gguf::TypeShare& type : types) {

@@ -29,10 +29,10 @@ QString Descriptions::ofModel(const Model& model) {
     } else if (summary.experts > 0) {
         facts << tr("%1 experts").arg(countText(summary.experts));
     }
-    if (summary.activeWeights > 0) {
-        facts << (summary.activeWeights == summary.weights
-                      ? tr("all weights active")
-                      : tr("%1 active").arg(fromUtf8(formatCount(summary.activeWeights))));
+    if (summary.activeWeights > 0 && summary.activeWeights < summary.weights) {
+        facts << tr("%1 active").arg(fromUtf8(formatCount(summary.activeWeights)));
+    } else if (summary.activeWeights > 0 && summary.context > 0) {
+        facts << tr("all weights active");
     }
     return joinFacts(facts);
 }

@@ -32,7 +32,7 @@ void paintFill(QPainter& painter, const QRect& area, const Fill& fill) {
     const bool round = area.width() >= 9;
     painter.setRenderHint(QPainter::Antialiasing, round);
     if (fill.mark == Mark::Hollow) {
-        painter.setPen(colour(Token::Outline));
+        painter.setPen(colour(Token::Faint));
         painter.setBrush(Qt::NoBrush);
         const QRectF edge = QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5);
         round ? painter.drawRoundedRect(edge, 2, 2) : painter.drawRect(edge);

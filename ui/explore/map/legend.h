@@ -18,6 +18,9 @@ public:
         QString high = {};
     };
 
+    /// Where to stop listing: a damaged file can name a type for each tensor.
+    static constexpr size_t mostEntries = 100;
+
     explicit Legend(const QString& accessibleName);
 
     const std::vector<Entry>& entries() const { return entries_; }

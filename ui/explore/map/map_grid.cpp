@@ -1,7 +1,6 @@
 #include "explore/map/map_grid.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/arithmetic.h"
 
@@ -31,9 +30,18 @@ std::vector<Spot> sortedSpots(const gguf::Structure& structure) {
     spots.reserve(structure.places.size());
     for (const gguf::Place& place : structure.places) {
         const auto tensor = static_cast<int>(spots.size());
-        const int column = place.stack < 0 ? tensor : place.column % bandWidth(structure.stacks[place.stack]);
-        spots.push_back({static_cast<unsigned>(place.stack), place.stack < 0 ? 0 : place.column - column,
-                         place.row, column, tensor});
+        const auto stack = static_cast<unsigned>(place.stack);
+        if (place.stack < 0) {
+            // Embeddings come first and the output last, as for a token.
+            const int stage = place.part == gguf::Part::Embedding ? 0
+                              : place.part == gguf::Part::Output  ? 2
+                                                                  : 1;
+            spots.push_back(
+                {stack, 0, 0, stage * static_cast<int>(structure.places.size()) + tensor, tensor});
+        } else {
+            const int column = place.column % bandWidth(structure.stacks[stack]);
+            spots.push_back({stack, place.column - column, place.row, column, tensor});
+        }
     }
     std::sort(spots.begin(), spots.end());
     return spots;

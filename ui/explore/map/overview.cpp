@@ -19,10 +19,8 @@ namespace qs::ui {
 namespace {
 
 constexpr int margin = 16;
-/// In pixels, which keeps a picture under 100 MB.
-constexpr int largestPicture = 20'000'000;
-/// A damaged file can name a type for each tensor.
-constexpr size_t mostShares = 100;
+/// In pixels. More would hold up the window while it is painted.
+constexpr int largestPicture = 6'000'000;
 
 }  // namespace
 
@@ -68,7 +66,8 @@ Overview::Overview(Exploration& exploration)
     connect(&exploration, &Exploration::statisticsChanged, this, &Overview::showColours);
     connect(&exploration, &Exploration::selectionChanged, this, [this] {
         // A view that hears of a new model first may select in it.
-        if (view()->shows(exploration_.model())) view()->setSelection(exploration_.current(), exploration_.selection());
+        if (view()->shows(exploration_.model()))
+            view()->setSelection(exploration_.current(), exploration_.selection());
     });
     showModel();
 }
@@ -148,7 +147,7 @@ void Overview::showShares() {
     std::vector<Legend::Entry> entries;
     const ModelPtr& model = exploration_.model();
     const auto add = [&](const gguf::Share& share, const QColor& fill) {
-        if (shares.size() == mostShares) return;
+        if (shares.size() == Legend::mostEntries) return;
         shares.push_back({share.bytes, fill, Descriptions::ofShare(share, model->summary.tensorBytes)});
         entries.push_back({fromUtf8(share.name) + u' ' + bytesText(share.bytes), {fill}});
     };

@@ -12,7 +12,7 @@ namespace {
 constexpr int edge = 3;  // Leaves room for the outline of a cell.
 constexpr int labelGap = 10;
 constexpr int bandGap = 5;
-constexpr int widestCell = 56;
+constexpr double widestCell = 56;
 constexpr int tallestCell = 30;
 constexpr int looseSwatch = 10;
 constexpr int looseIndent = looseSwatch + 10;
@@ -20,6 +20,12 @@ constexpr int labelsMeasured = 300;
 
 QString labelText(std::string_view name) {
     return fromUtf8(name.substr(0, 200)).simplified();
+}
+
+double columnWidth(int width, int columns) {
+    const double exact = std::clamp(static_cast<double>(width) / columns, 1.0, widestCell);
+    // A pixel more or less would show in narrow cells.
+    return exact < 10 ? std::floor(exact) : exact;
 }
 
 void paintLabel(QPainter& painter, const QRect& area, std::string_view name, Token token) {
@@ -81,9 +87,9 @@ int PrecisionMap::arrange(QSize room) {
         const bool loose = band.stack < 0;
         const int top =
             (frames_.empty() ? 0 : frames_.back().bottom + bandGap) + (loose ? 0 : numbersHeight_);
-        const QSize pitch = loose ? QSize(looseWidth, looseHeight)
-                                  : QSize(std::clamp(width / band.columns, 1, widestCell), rowHeight);
-        frames_.push_back({top, top + pitch.height() * (band.endLine - band.firstLine), labelWidth_, pitch});
+        const int height = loose ? looseHeight : rowHeight;
+        frames_.push_back({top, top + height * (band.endLine - band.firstLine), labelWidth_,
+                           loose ? looseWidth : columnWidth(width, band.columns), height});
     }
     return frames_.empty() ? 0 : frames_.back().bottom + edge;
 }
@@ -95,12 +101,13 @@ int PrecisionMap::bandAt(int y) const {
 
 QRect PrecisionMap::cellArea(const MapGrid::Cell& cell) const {
     const int band = grid_.lines()[cell.line].band;
-    const auto& [top, bottom, left, pitch] = frames_[band];
-    const QPoint corner(left + cell.column * pitch.width(),
-                        top + (cell.line - grid_.bands()[band].firstLine) * pitch.height());
-    if (grid_.bands()[band].stack < 0) return {corner + QPoint(0, 2), pitch - QSize(4, 4)};
-    const int seam = std::min(pitch.width(), pitch.height()) >= 14 ? 2 : 1;
-    return {corner, pitch - QSize(pitch.width() > 2 ? seam : 0, seam)};
+    const Frame& frame = frames_[band];
+    const int left = frame.leftOf(cell.column);
+    const QRect slot(left, frame.top + (cell.line - grid_.bands()[band].firstLine) * frame.rowHeight,
+                     frame.leftOf(cell.column + 1) - left, frame.rowHeight);
+    if (grid_.bands()[band].stack < 0) return slot.adjusted(0, 2, -4, -2);
+    const int seam = frame.columnWidth >= 14 && frame.rowHeight >= 14 ? 2 : 1;
+    return slot.adjusted(0, 0, slot.width() > 2 ? -seam : 0, -seam);
 }
 
 QRect PrecisionMap::areaOf(int tensor) const {
@@ -126,7 +133,7 @@ void PrecisionMap::paint(QPainter& painter, const Scene& scene) const {
         if (frame.top - numbersHeight_ > scene.part.bottom()) break;
         const MapGrid::Band& band = grid_.bands()[index];
         const auto lineAt = [&](int y) {
-            return band.firstLine + std::max(0, y - frame.top) / frame.pitch.height();
+            return band.firstLine + std::max(0, y - frame.top) / frame.rowHeight;
         };
         const int end = std::min(band.endLine, lineAt(scene.part.bottom()) + 1);
         for (int line = lineAt(scene.part.top()); line < end; ++line) paintLine(painter, line, scene);
@@ -171,9 +178,9 @@ void PrecisionMap::paintNumbers(QPainter& painter, int index, const Scene& scene
         paintLabel(painter, {0, area.top(), labelWidth_ - labelGap, area.height()},
                    model().structure.stacks[band.stack].name, Token::Link);
     }
-    const int pitch = frames_[index].pitch.width();
+    const auto pitch = static_cast<int>(frames_[index].columnWidth);
     int step = 1;
-    while (step * pitch < 44) step *= 2;
+    while (step * pitch < 50) step *= 2;
     int free = 0;
     painter.setPen(colour(Token::Muted));
     for (int column = 0; layerAt(band, column) >= 0; ++column) {
@@ -182,7 +189,7 @@ void PrecisionMap::paintNumbers(QPainter& painter, int index, const Scene& scene
         if (column > 0 && layer % step != 0 && layer - 1 == layerAt(band, column - 1)) continue;
         const QString text = QString::number(layer);
         const int width = painter.fontMetrics().horizontalAdvance(text);
-        const int left = labelWidth_ + column * pitch + std::max(0, (pitch - 2 - width) / 2);
+        const int left = frames_[index].leftOf(column) + std::max(0, (pitch - 2 - width) / 2);
         if (left < free || left + width > area.width()) continue;
         painter.drawText(QRect(left, area.top(), width + 1, area.height() - 2), Qt::AlignVCenter, text);
         free = left + width + 5;
@@ -212,18 +219,18 @@ TensorView::Target PrecisionMap::targetAt(QPoint position) const {
     const int index = bandAt(position.y());
     if (index == std::ssize(frames_)) return {};
     const MapGrid::Band& band = grid_.bands()[index];
-    const auto& [top, bottom, left, pitch] = frames_[index];
-    const int column = position.x() < left ? -1 : (position.x() - left) / pitch.width();
+    const Frame& frame = frames_[index];
+    const int column = frame.columnAt(position.x());
 
     if (const QRect numbers = numbersArea(index, scrolled()); numbers.contains(position)) {
         if (column < 0 || layerAt(band, column) < 0) return {};
         return {sameLayer(index, column),
-                {QPoint(left + column * pitch.width(), numbers.top() + 2),
-                 QPoint(left + (column + 1) * pitch.width() - 2, bottom - 2)},
+                {QPoint(frame.leftOf(column), numbers.top() + 2),
+                 QPoint(frame.leftOf(column + 1) - 2, frame.bottom - 2)},
                 tr("Layer %1").arg(layerAt(band, column))};
     }
-    if (position.y() < top) return {};
-    const int line = band.firstLine + (position.y() - top) / pitch.height();
+    if (position.y() < frame.top) return {};
+    const int line = band.firstLine + (position.y() - frame.top) / frame.rowHeight;
     if (column < 0 && band.stack >= 0) {
         const int first = grid_.firstTensorOf(line);
         return {sameRole(first), areaOf(first) | cellArea(grid_.cellsOf(line).back()),
@@ -253,7 +260,7 @@ int PrecisionMap::neighbour(int tensor, int key) const {
         // Roles that this layer lacks are passed over, so that a hybrid model is walked layer by layer.
         for (int line = cell.line + step; line >= 0 && line < std::ssize(grid_.lines()); line += step) {
             const int other = grid_.lines()[line].band;
-            const int column = (cellArea(cell).center().x() - labelWidth_) / frames_[other].pitch.width();
+            const int column = frames_[other].columnAt(cellArea(cell).center().x());
             const MapGrid::Cell& candidate = grid_.nearest(line, column);
             const bool settles = other != band || candidate.column == column;
             if (settles || next == &cell) next = &candidate;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "explore/map/map_grid.h"
 #include "explore/map/tensor_view.h"
 
@@ -27,7 +29,11 @@ private:
         int top;
         int bottom;
         int left;
-        QSize pitch;
+        double columnWidth;
+        int rowHeight;
+
+        int leftOf(int column) const { return left + static_cast<int>(std::ceil(column * columnWidth)); }
+        int columnAt(int x) const { return x < left ? -1 : static_cast<int>((x - left) / columnWidth); }
     };
 
     const gguf::Place& placeOf(int tensor) const { return model().structure.places[tensor]; }

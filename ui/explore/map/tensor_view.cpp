@@ -154,7 +154,11 @@ void TensorView::paintEvent(QPaintEvent*) {
     painter.translate(0, -scrolled());
     paint(painter, {viewport()->rect().translated(0, scrolled()), current_, severalSelected_});
     paintOutline(painter, hovered_, Token::Muted, 1.5);
-    if (current_ >= 0) paintOutline(painter, areaOf(current_), Token::Text, hasFocus() ? 2.5 : 1.5);
+    if (current_ >= 0) paintCurrent(painter, areaOf(current_));
+}
+
+void TensorView::paintCurrent(QPainter& painter, const QRect& area) const {
+    paintOutline(painter, area, Token::Text, hasFocus() ? 2.5 : 1.5);
 }
 
 void TensorView::resizeEvent(QResizeEvent*) {

@@ -69,6 +69,7 @@ protected:
     int scrolled() const;
     const Fill& fillOf(int tensor) const { return fills_[tensor]; }
     bool isSelected(int tensor) const { return selected_[tensor]; }
+    void paintCurrent(QPainter& painter, const QRect& area) const;
     static constexpr double fadedOpacity = 0.35;
 
     bool viewportEvent(QEvent* event) override;
