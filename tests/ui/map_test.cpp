@@ -148,6 +148,15 @@ private slots:
             "Attention 224 B"));
     }
 
+    void marksTheRarerOfTwoTypesWithTheSameBits() {
+        RawGguf raw;
+        raw.values("blk.0.a", 1, std::vector<uint16_t>(32)).values("blk.1.a", 30, std::vector<uint16_t>(16));
+        const MapDriver map(raw.bytes());
+        QCOMPARE(map.colourAt(map.area("blk.0.a").center()), ui::typeColour(16));
+        QCOMPARE(map.colourAt(map.area("blk.1.a").topLeft() + QPoint(4, 4)), ui::typeColour(16));
+        QVERIFY(map.colourAt(map.area("blk.1.a").center()) != ui::typeColour(16));
+    }
+
     void laysOutTheBytesOfACutFile() {
         std::string bytes = smallModel().bytes();
         bytes.resize(bytes.size() - 48);

@@ -39,7 +39,7 @@ std::vector<Legend::Entry> ByteLayout::legend() const {
                                        {tr("Padding")}};
     if (std::any_of(strips_.begin(), strips_.end(),
                     [](auto& strip) { return strip.present < strip.needed; })) {
-        entries.push_back({tr("Missing"), {{}, Mark::Hollow}});
+        entries.push_back({tr("Missing"), {{}, Mark::Dotted}});
     }
     return entries;
 }
@@ -190,7 +190,7 @@ void ByteLayout::paintRow(QPainter& painter, const Strip& strip, int row, const 
         const bool missing = piece.end > strip.present;
         painter.setOpacity(scene.fadeUnselected && !(isTensor && isSelected(piece.tensor)) ? fadedOpacity
                                                                                            : 1);
-        paintFill(painter, area, missing ? Fill{{}, Mark::Hollow} : fill);
+        if (!missing || area.width() >= 3) paintFill(painter, area, missing ? Fill{{}, Mark::Dotted} : fill);
         if (missing && std::max(piece.start, rowStart) < strip.present) {
             paintFill(painter, area & span(strip, row, piece.start, strip.present), fill);
         }

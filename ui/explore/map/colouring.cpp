@@ -1,6 +1,8 @@
 #include "explore/map/colouring.h"
 
+#include <array>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "common/texts.h"
@@ -49,17 +51,20 @@ Legend::Entry scaleEntry(ColourBy by, double low, double high) {
 }
 
 void colourByType(const Model& model, Colouring& colouring) {
-    const std::vector<gguf::Tensor>& tensors = model.file->tensors();
-    for (size_t index = 0; index < tensors.size(); ++index) {
-        colouring.fills[index].colour = typeColour(tensors[index].bitsPerWeight());
+    const std::vector<Fill> fills = typeFills(model.summary);
+    std::map<std::string_view, Fill> byName;
+    std::multimap<double, Legend::Entry> byBits;
+    for (size_t index = 0; index < fills.size(); ++index) {
+        const gguf::TypeShare& type = model.summary.byType[index];
+        byName[type.name] = fills[index];
+        byBits.emplace(type.bitsPerWeight, Legend::Entry{fromUtf8(type.name), fills[index]});
     }
-    const std::span<const gguf::TypeShare> all = model.summary.byType;
-    const auto largest = all.first(std::min(all.size(), Legend::mostEntries));
-    std::vector<gguf::TypeShare> types(largest.begin(), largest.end());
-    std::stable_sort(types.begin(), types.end(),
-                     [](auto& a, auto& b) { return a.bitsPerWeight < b.bitsPerWeight; });
-    for (const gguf::TypeShare& type : types) {
-        colouring.colours.push_back({fromUtf8(type.name), {typeColour(type.bitsPerWeight)}});
+    for (const auto& [bits, entry] : byBits) colouring.colours.push_back(entry);
+    for (size_t index = 0; index < colouring.fills.size(); ++index) {
+        const gguf::Tensor& tensor = model.file->tensors()[index];
+        const auto found = byName.find(tensor.typeName);
+        colouring.fills[index] =
+            found == byName.end() ? Fill{typeColour(tensor.bitsPerWeight())} : found->second;
     }
 }
 
@@ -87,6 +92,20 @@ void colourByAmount(const Model& model, const analysis::ModelStatistics& statist
 
 }  // namespace
 
+std::vector<Fill> typeFills(const gguf::Summary& summary) {
+    std::vector<Fill> fills;
+    std::map<QRgb, int> uses;
+    for (const gguf::TypeShare& type : summary.byType) {
+        if (fills.size() == Legend::mostEntries) break;
+        const QColor shade = typeColour(type.bitsPerWeight);
+        // A type that we cannot decode is hatched wherever it is drawn.
+        const int earlier = type.bitsPerWeight > 0 ? uses[shade.rgb()]++ : -1;
+        constexpr std::array marks{Mark::Hatched, Mark::None, Mark::Dot, Mark::Ring};
+        fills.push_back({shade, marks[std::min(earlier, 2) + 1]});
+    }
+    return fills;
+}
+
 Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by)
     : fills(statistics.size()) {
     if (by == ColourBy::Type) {
@@ -96,8 +115,10 @@ Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statis
     }
     std::set<Mark> used;
     for (size_t index = 0; index < fills.size(); ++index) {
-        fills[index].mark = markOf(model.file->tensors()[index], statistics[index], by);
-        if (fills[index].mark != Mark::None) used.insert(fills[index].mark);
+        const Mark mark = markOf(model.file->tensors()[index], statistics[index], by);
+        if (mark == Mark::None) continue;
+        fills[index].mark = mark;
+        used.insert(mark);
     }
     for (const Mark mark : used) marks.push_back({markText(mark, by), {{}, mark}});
 }

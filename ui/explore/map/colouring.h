@@ -10,6 +10,10 @@ namespace qs::ui {
 
 enum class ColourBy : uint8_t { Type, Size, Spread, Outliers };
 
+/// For Summary::byType, up to Legend::mostEntries. Types of the same bits share a colour, so the rarer ones
+/// are marked.
+std::vector<Fill> typeFills(const gguf::Summary& summary);
+
 /// A fill for each of a file's tensors, and what the fills mean.
 struct Colouring {
     Q_DECLARE_TR_FUNCTIONS(Colouring)

@@ -12,13 +12,20 @@ QColor groundOf(const Fill& fill) {
     return fill.colour.isValid() ? fill.colour : colour(Token::Track);
 }
 
+bool isOutline(Mark mark) {
+    return mark == Mark::Hollow || mark == Mark::Dotted;
+}
+
 void paintMark(QPainter& painter, const QRect& area, const Fill& fill) {
-    if (fill.mark == Mark::None || fill.mark == Mark::Hollow) return;
+    if (fill.mark == Mark::None || isOutline(fill.mark)) return;
     if (fill.mark == Mark::Hatched) return painter.fillRect(area, QBrush(inkOn(fill), Qt::BDiagPattern));
     const QPointF centre = QRectF(area).center();
     const double reach = std::clamp(std::min(area.width(), area.height()) * 0.28, 1.5, 5.0);
     painter.setRenderHint(QPainter::Antialiasing);
+    painter.setBrush(Qt::NoBrush);
     painter.setPen(QPen(inkOn(fill), 1.5, Qt::SolidLine, Qt::RoundCap));
+    if (fill.mark == Mark::Dot) return painter.drawEllipse(centre, 0.75, 0.75);
+    if (fill.mark == Mark::Ring) return painter.drawEllipse(centre, reach, reach);
     if (fill.mark == Mark::Dash)
         return painter.drawLine(centre - QPointF(reach, 0), centre + QPointF(reach, 0));
     painter.drawLine(centre - QPointF(reach, reach), centre + QPointF(reach, reach));
@@ -31,8 +38,9 @@ void paintFill(QPainter& painter, const QRect& area, const Fill& fill) {
     // Round corners cost ten times as much, and narrow cells come by the thousand.
     const bool round = area.width() >= 9;
     painter.setRenderHint(QPainter::Antialiasing, round);
-    if (fill.mark == Mark::Hollow) {
-        painter.setPen(colour(Token::Faint));
+    if (isOutline(fill.mark)) {
+        painter.setPen(
+            QPen(colour(Token::Faint), 1, fill.mark == Mark::Dotted ? Qt::DotLine : Qt::SolidLine));
         painter.setBrush(Qt::NoBrush);
         const QRectF edge = QRectF(area).adjusted(0.5, 0.5, -0.5, -0.5);
         round ? painter.drawRoundedRect(edge, 2, 2) : painter.drawRect(edge);
@@ -54,7 +62,8 @@ void paintFills(QPainter& painter, const QRect& area, const std::vector<Fill>& f
         if (fill.colour.isValid()) shades.emplace_back(qGray(fill.colour.rgb()), fill.colour.rgb());
     }
     if (shades.empty()) return paintFill(painter, area, {{}, mark});
-    if (mark < Mark::Hatched) mark = Mark::None;
+    // These stand in for a colour, so they give way to one.
+    if (mark == Mark::Dash || isOutline(mark)) mark = Mark::None;
     std::sort(shades.begin(), shades.end());
     shades.erase(std::unique(shades.begin(), shades.end()), shades.end());
     if (shades.size() == 1) return paintFill(painter, area, {shades[0].second, mark});

@@ -9,7 +9,7 @@ class QRect;
 namespace qs::ui {
 
 /// A pattern that says something about a tensor without the help of colour. Later ones matter more.
-enum class Mark : uint8_t { None, Dash, Hollow, Hatched, Cross };
+enum class Mark : uint8_t { None, Dot, Ring, Dash, Hollow, Dotted, Hatched, Cross };
 
 /// How one tensor is drawn.
 struct Fill {

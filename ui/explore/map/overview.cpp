@@ -146,16 +146,17 @@ void Overview::showShares() {
     std::vector<ShareBar::Share> shares;
     std::vector<Legend::Entry> entries;
     const ModelPtr& model = exploration_.model();
-    const auto add = [&](const gguf::Share& share, const QColor& fill) {
-        if (shares.size() == Legend::mostEntries) return;
-        shares.push_back({share.bytes, fill, Descriptions::ofShare(share, model->summary.tensorBytes)});
-        entries.push_back({fromUtf8(share.name) + u' ' + bytesText(share.bytes), {fill}});
+    const auto add = [&](const gguf::Share& share, const Fill& fill) {
+        shares.push_back(
+            {share.bytes, fill.colour, Descriptions::ofShare(share, model->summary.tensorBytes)});
+        entries.push_back({fromUtf8(share.name) + u' ' + bytesText(share.bytes), fill});
     };
     if (model && shareChoice_->chosen() == 0) {
-        for (const gguf::TypeShare& type : model->summary.byType) add(type, typeColour(type.bitsPerWeight));
+        const std::vector<Fill> fills = typeFills(model->summary);
+        for (size_t index = 0; index < fills.size(); ++index) add(model->summary.byType[index], fills[index]);
     } else if (model) {
         for (const gguf::PartShare& part : model->summary.byPart)
-            add(part, categoryColour(static_cast<size_t>(part.part)));
+            add(part, {categoryColour(static_cast<size_t>(part.part))});
     }
     bar_->setShares(std::move(shares));
     barLegend_->setEntries(std::move(entries));
