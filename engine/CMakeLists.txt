@@ -11,7 +11,7 @@ quantscope_layer(integrity USES gguf)
 quantscope_layer(text USES gguf LIBRARIES PkgConfig::PCRE2 PkgConfig::UTF8PROC)
 quantscope_layer(graph USES quant)
 quantscope_layer(cpu USES graph)
-target_compile_options(qs_cpu PRIVATE -O3 -fno-math-errno)
+target_compile_options(qs_cpu PRIVATE -O3 -fno-math-errno -fno-trapping-math)
 # Only these files use newer instructions; cpu/dispatch.cpp picks among them at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(avx2 -mavx2 -mfma -mf16c)

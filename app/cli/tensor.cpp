@@ -1,25 +1,29 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
+#include "analysis/block.h"
 #include "analysis/npy_export.h"
 #include "analysis/statistics.h"
 #include "base/arithmetic.h"
 #include "base/units.h"
 #include "cli/command.h"
+#include "cli/figures.h"
 #include "cli/terminal.h"
 #include "gguf/summary.h"
 
 namespace qs::cli {
 namespace {
 
+using analysis::Histogram;
+using analysis::Quantity;
 using analysis::Statistics;
+using Rows = std::vector<std::vector<std::string>>;
 
 constexpr int binsOnScreen = 20;
 constexpr uint64_t longestBar = 50;
-
-std::string numberText(double value) {
-    return fmt::format("{:.6g}", value);
-}
 
 const gguf::Tensor& findTensor(const gguf::File& file, const std::string& name) {
     if (const gguf::Tensor* tensor = file.find(name)) return *tensor;
@@ -28,31 +32,18 @@ const gguf::Tensor& findTensor(const gguf::File& file, const std::string& name) 
     throw Error("{} has no tensor named \"{}\". {}", file.path().string(), name, advice);
 }
 
-Json statisticsJson(const gguf::Tensor& tensor, const Statistics& statistics) {
-    return {{"name", tensor.name},
-            {"type", tensor.typeName},
-            {"shape", tensor.shape},
-            {"min", statistics.min},
-            {"max", statistics.max},
-            {"mean", statistics.mean},
-            {"std", statistics.deviation},
-            {"zeros", statistics.zeros},
-            {"nan", statistics.nans},
-            {"inf", statistics.infinities},
-            {"histogram", statistics.histogram}};
-}
-
 void printFigures(const gguf::Tensor& tensor, const Statistics& statistics) {
-    std::vector<std::vector<std::string>> rows = {{"Tensor", tensor.name},
-                                                  {"Type", tensor.typeName},
-                                                  {"Shape", gguf::shapeText(tensor)},
-                                                  {"Values", std::to_string(tensor.elements())},
-                                                  {"Size", formatBytes(tensor.bytes)}};
+    Rows rows = {{"Tensor", tensor.name},
+                 {"Type", tensor.typeName},
+                 {"Shape", gguf::shapeText(tensor)},
+                 {"Values", std::to_string(tensor.elements())},
+                 {"Size", formatBytes(tensor.bytes)}};
     if (statistics.finite > 0) {
-        rows.push_back({"Min", numberText(statistics.min)});
-        rows.push_back({"Max", numberText(statistics.max)});
-        rows.push_back({"Mean", numberText(statistics.mean)});
-        rows.push_back({"Std", numberText(statistics.deviation)});
+        rows.push_back({"Min", figureText(statistics.min)});
+        rows.push_back({"Max", figureText(statistics.max)});
+        rows.push_back({"Mean", figureText(statistics.mean)});
+        rows.push_back({"Std", figureText(statistics.deviation)});
+        rows.push_back({"Kurtosis", figureText(statistics.kurtosis)});
     }
     rows.push_back({"Zeros", std::to_string(statistics.zeros)});
     rows.push_back({"NaN", std::to_string(statistics.nans)});
@@ -60,29 +51,92 @@ void printFigures(const gguf::Tensor& tensor, const Statistics& statistics) {
     printTable(rows, "ll");
 }
 
-void printHistogram(const Statistics& statistics) {
-    const std::vector<uint64_t>& counts = statistics.histogram;
-    const uint64_t fullest = *std::max_element(counts.begin(), counts.end());
-    const auto edge = [&](size_t bin) {
-        return numberText(
-            std::lerp(statistics.min, statistics.max, static_cast<double>(bin) / counts.size()));
-    };
-    std::vector<std::vector<std::string>> rows = {{}, {"From", "To", "Count"}};
-    for (size_t bin = 0; bin < counts.size(); ++bin) {
-        // Rounded up, so that a single outlier shows.
-        const std::string bar(divideUp(counts[bin] * longestBar, fullest), '#');
-        rows.push_back({edge(bin), edge(bin + 1), std::to_string(counts[bin]), bar});
+/// Rounded up, so that a single outlier shows.
+std::string barOf(const Histogram& histogram, size_t bin) {
+    const uint64_t fullest = *std::max_element(histogram.counts.begin(), histogram.counts.end());
+    std::string bar(divideUp(histogram.counts[bin] * longestBar, std::max<uint64_t>(fullest, 1)), '#');
+    return bar;
+}
+
+void printBins(const char* heading, const Histogram& histogram) {
+    Rows rows = {{}, {heading, "To", "Count"}};
+    for (size_t bin = 0; bin < histogram.counts.size(); ++bin) {
+        rows.push_back({figureText(histogram.edge(bin)), figureText(histogram.edge(bin + 1)),
+                        std::to_string(histogram.counts[bin]), barOf(histogram, bin)});
     }
     printTable(rows, "rrrl");
 }
 
-void warnOfOddValues(const gguf::Tensor& tensor, const Statistics& statistics) {
-    if (statistics.nans + statistics.infinities > 0) {
-        fmt::print(stderr, "Warning: {} holds {} NaN and {} Inf, which the other figures leave out.\n",
-                   printable(tensor.name), statistics.nans, statistics.infinities);
-    } else if (statistics.finite > 0 && statistics.zeros == statistics.finite) {
-        fmt::print(stderr, "Warning: {} is all zeros.\n", printable(tensor.name));
+int lowestCode(const Histogram& codes) {
+    return static_cast<int>(std::ceil(codes.range.low));
+}
+
+void printCodes(const Histogram& codes) {
+    Rows rows = {{}, {"Code", "Count"}};
+    for (int bin = 0; bin < std::ssize(codes.counts); ++bin) {
+        if (codes.counts[bin] == 0) continue;
+        rows.push_back(
+            {std::to_string(lowestCode(codes) + bin), std::to_string(codes.counts[bin]), barOf(codes, bin)});
     }
+    printTable(rows, "rrl");
+}
+
+void printBlock(const analysis::Block& block) {
+    fmt::print("\nBlock {} of row {}: {:02x}\n", block.index, block.start.row, fmt::join(block.bytes, " "));
+    Rows rows(block.values.size() + 1);
+    const auto addColumn = [&](const char* heading, const auto& numbers) {
+        if (numbers.empty()) return;
+        rows[0].emplace_back(heading);
+        for (size_t at = 0; at < block.values.size(); ++at) {
+            rows[at + 1].push_back(fmt::format("{}", numbers[at * numbers.size() / block.values.size()]));
+        }
+    };
+    std::vector<uint64_t> columns(block.values.size());
+    std::iota(columns.begin(), columns.end(), block.start.column);
+    addColumn("Column", columns);
+    addColumn("Code", block.codes);
+    addColumn("Scale", block.scales);
+    addColumn("Offset", block.offsets);
+    addColumn("Value", block.values);
+    printTable(rows, "rrrrr");
+}
+
+struct Report {
+    Statistics statistics;
+    std::optional<Histogram> codes;
+    std::optional<Histogram> scales;
+    std::optional<analysis::Block> block;
+};
+
+Json reportJson(const gguf::Tensor& tensor, const Report& report) {
+    Json result = statisticsJson(tensor, report.statistics);
+    if (const auto& codes = report.codes) {
+        result["codes"] = {{"lowest", lowestCode(*codes)}, {"histogram", codes->counts}};
+    }
+    if (const auto& scales = report.scales) {
+        result["scales"] = {
+            {"min", scales->range.low}, {"max", scales->range.high}, {"histogram", scales->counts}};
+    }
+    if (const auto& block = report.block) {
+        result["block"] = {{"row", block->start.row},
+                           {"column", block->start.column},
+                           {"codes", block->codes},
+                           {"scales", block->scales},
+                           {"offsets", block->offsets},
+                           {"values", block->values},
+                           {"bytes", fmt::format("{:02x}", fmt::join(block->bytes, ""))}};
+    }
+    return result;
+}
+
+void printReport(const gguf::Tensor& tensor, const Report& report) {
+    const Statistics& statistics = report.statistics;
+    printFigures(tensor, statistics);
+    if (statistics.min < statistics.max)
+        printBins("From", {{statistics.min, statistics.max}, statistics.histogram});
+    if (report.codes) printCodes(*report.codes);
+    if (report.scales) printBins("Scales from", *report.scales);
+    if (report.block) printBlock(*report.block);
 }
 
 class TensorCommand : public Command {
@@ -91,6 +145,9 @@ public:
         return {{"FILE", &path_, "A GGUF file, or any of its shards", true},
                 {"NAME", &name_, "The tensor, as inspect lists it", true},
                 {"--npy", &npyPath_, "Also write the values to this NumPy file"},
+                {"--codes", &codes_, "Also count the stored codes"},
+                {"--scales", &scales_, "Also give a histogram of the block scales"},
+                {"--block", &blockAt_, "Also show the block that holds the weight at ROW,COLUMN"},
                 {"--bins", &bins_,
                  fmt::format("Histogram bins (default {}, or {} with --json)", binsOnScreen,
                              analysis::defaultBins)}};
@@ -102,28 +159,40 @@ public:
             throw UsageError("--bins must be from 1 to {}.", analysis::maxBins);
         }
         if (npyPath_ && npyPath_->empty()) throw UsageError("--npy needs a file name.");
+        if (!blockAt_.empty() && (blockAt_.size() != 2 || blockAt_[0] < 0 || blockAt_[1] < 0)) {
+            throw UsageError("--block takes a row and a column, counted from 0, as in 12,512.");
+        }
         const auto file = gguf::File::open(path_);
         const gguf::Tensor& tensor = findTensor(*file, name_);
-        const Statistics statistics = exportAndMeasure(*file, tensor, bins);
-        for (const std::string& problem : file->problems())
-            fmt::print(stderr, "Warning: {}\n", printable(problem));
-        warnOfOddValues(tensor, statistics);
-        if (json) return printJson(statisticsJson(tensor, statistics));
-        printFigures(tensor, statistics);
-        if (statistics.min < statistics.max) printHistogram(statistics);
+        const Report report = measureAndExport(*file, tensor, bins, TerminalProgress().progress());
+        warnOfProblems(*file);
+        warnOfOddValues(tensor, report.statistics);
+        if (json) return printJson(reportJson(tensor, report));
+        printReport(tensor, report);
     }
 
 private:
-    Statistics exportAndMeasure(const gguf::File& file, const gguf::Tensor& tensor, int bins) const {
-        const TerminalProgress terminal;
-        if (npyPath_) analysis::exportNpy(file, tensor, *npyPath_, terminal.progress());
-        return analysis::tensorStatistics(file, tensor, bins, terminal.progress());
+    Report measureAndExport(const gguf::File& file, const gguf::Tensor& tensor, int bins,
+                            const Progress& progress) const {
+        Report report;
+        if (!blockAt_.empty()) {
+            report.block = analysis::blockAt(file, tensor, {uint64_t(blockAt_[0]), uint64_t(blockAt_[1])});
+        }
+        if (codes_) report.codes = analysis::histogramOf(file, tensor, Quantity::Codes, bins, {}, progress);
+        if (scales_)
+            report.scales = analysis::histogramOf(file, tensor, Quantity::Scales, bins, {}, progress);
+        if (npyPath_) analysis::exportNpy(file, tensor, *npyPath_, progress);
+        report.statistics = analysis::tensorStatistics(file, tensor, bins, progress);
+        return report;
     }
 
     std::string path_;
     std::string name_;
     std::optional<std::string> npyPath_;
     std::optional<int> bins_;
+    bool codes_ = false;
+    bool scales_ = false;
+    std::vector<int> blockAt_;
 };
 
 const Registration<TensorCommand> registration("tensor",

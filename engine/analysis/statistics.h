@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "base/progress.h"
@@ -41,5 +42,30 @@ constexpr size_t maxBins = 4096;
 /// Runs on the background pool in bounded memory, and gives the same bits with any number of threads.
 Statistics tensorStatistics(const gguf::File& file, const gguf::Tensor& tensor, size_t bins = defaultBins,
                             const Progress& progress = {});
+
+/// Codes and scales are those of quant::Coding.
+enum class Quantity : uint8_t { Values, Codes, Scales };
+
+struct Range {
+    double low = 0;
+    double high = 0;
+    bool operator==(const Range&) const = default;
+};
+
+struct Histogram {
+    Range range;
+    std::vector<uint64_t> counts = {};  ///< In equal bins over the range, as in Statistics.
+    uint64_t outside = 0;               ///< NaN and Inf included.
+
+    double edge(size_t bin) const {
+        return std::lerp(range.low, range.high,
+                         static_cast<double>(bin) / static_cast<double>(counts.size()));
+    }
+};
+
+/// Counts the whole tensor anew, so a narrow range is as exact as a wide one. Without a range it covers all
+/// finite numbers, or all the codes that the type has. Codes get a bin each, whatever `bins` says.
+Histogram histogramOf(const gguf::File& file, const gguf::Tensor& tensor, Quantity quantity, size_t bins,
+                      std::optional<Range> range = {}, const Progress& progress = {});
 
 }  // namespace qs::analysis

@@ -49,6 +49,7 @@ struct FormatKernels {
     quant::Type type;
     MatrixKernel small;
     MatrixKernel large;  ///< Needs padded tokens, panelScratchBytes, and room in `out` for whole panels.
+    quant::Unpack decode;
 };
 
 /// Keys are cached in tiles of this many positions, as [tile][dimension][position].
@@ -71,6 +72,32 @@ struct AttentionTask {
     float* scratch;  ///< 16 floats per row.
 };
 
+/// Of a run of numbers. The sums are of powers of the distance from the mean, which keeps their precision
+/// when the mean is large.
+template <class Sum>
+struct Moments {
+    uint64_t count;
+    uint64_t zeros;
+    Sum min;
+    Sum max;
+    Sum mean;  ///< Not finite if any number is not, and then the rest means nothing.
+    Sum squares;
+    Sum cubes;
+    Sum fourths;
+};
+
+/// Each bin has this many counters, used in turn, so that a run of equal values does not wait on one.
+constexpr int countersPerBin = 8;
+
+/// A number from low to high goes to bin (number - low) * scale, and any other to bin `outside`.
+template <class Sum>
+struct Bins {
+    Sum low;
+    Sum high;
+    Sum scale;
+    int outside;
+};
+
 struct KernelSet {
     const char* name;
     const FormatKernels* formats;
@@ -83,6 +110,11 @@ struct KernelSet {
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
     void (*rotate)(const float* in, const float* angles, int pairs, bool adjacent, float* out);
     void (*toHalves)(const float* in, uint16_t* out, int count);
+
+    /// For surveying tensors; see kernels/survey.h.
+    Moments<double> (*measure)(const float* values, int count);
+    void (*countBins)(const float* values, int count, const Bins<double>& bins, uint32_t* counters);
+    void (*keepLargest)(const float* values, int count, uint32_t* keys);
 
     /// For measuring the machine: reads whole cache lines, or does rounds * probeMultiplyAdds in registers.
     void (*probeMemory)(const uint8_t* bytes, size_t count);

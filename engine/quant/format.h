@@ -46,6 +46,20 @@ struct BlockFormat {
     static constexpr int zero = zeroCode;
     static constexpr int maxCode = largestCode;
     static constexpr bool hasOffsets = withOffsets;
+
+    /// How the codes and scales look to someone who inspects the file. A format that turns its stored codes
+    /// into others also provides storedCodes<V, part>(span), which counts from lowestStored.
+    static constexpr int lowestStored = 0;
+    static constexpr int highestStored = largestCode;
+    static constexpr int storedGroup = groupSize;
+    static constexpr float storedScaleFactor = 1;
+};
+
+/// For formats whose codes stand for signed numbers.
+template <int groupSize, int zeroCode, int largestCode>
+struct SignedFormat : BlockFormat<groupSize, zeroCode, largestCode> {
+    static constexpr int lowestStored = -zeroCode;
+    static constexpr int highestStored = largestCode - zeroCode;
 };
 
 template <class Format>

@@ -71,6 +71,9 @@ struct PortableSimd {
     static Floats fromBytes(uint64_t low, uint64_t high) {
         return Floats::of([=](int i) { return static_cast<int8_t>((i < 8 ? low : high) >> (i % 8 * 8)); });
     }
+    static Floats loadBytes(const int8_t* bytes) {
+        return Floats::of([=](int i) { return bytes[i]; });
+    }
     /// Eight halves, half(0) to half(7), in the low lanes; zeros above.
     template <class Half>
     static Floats fromHalves(Half half) {

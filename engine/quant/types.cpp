@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "quant/decode.h"
 #include "quant/portable_simd.h"
 #include "quant/weight_formats.h"
 
@@ -43,41 +44,51 @@ struct F64 : Plain<double> {
 using OtherFormats = FormatList<Q8_1, Q8_K, I8, I16, I32, I64, F64>;
 
 template <class Format>
-void decodeSpan(const uint8_t* span, float* weights) {
-    if constexpr (IsBlockFormat<Format>) {
-        uint8_t codes[spanSize];
-        unroll<spanParts>(
-            [&](auto part) { V::store(codes + part * vectorBytes, Format::template codes<V, part>(span)); });
-        const V::Floats scales = Format::template scales<V>(span);
-        V::Floats offsets = {};
-        if constexpr (Format::hasOffsets) offsets = Format::template offsets<V>(span);
-        for (int group = 0; group < spanSize / Format::group; ++group) {
-            for (int index = group * Format::group; index < (group + 1) * Format::group; ++index) {
-                const float scaled = scales.part[group] * static_cast<float>(codes[index] - Format::zero);
-                weights[index] = Format::hasOffsets ? scaled + offsets.part[group] : scaled;
+void unpackCodes(const uint8_t* blocks, float* codes, size_t count) {
+    forEachSpan<Format>(blocks, count, [=](const uint8_t* span, size_t first, size_t size) {
+        uint8_t bytes[spanSize];
+        unroll<spanParts>([&](auto part) {
+            if constexpr (requires { Format::template storedCodes<V, part>(span); }) {
+                V::store(bytes + part * vectorBytes, Format::template storedCodes<V, part>(span));
+            } else {
+                V::store(bytes + part * vectorBytes, Format::template codes<V, part>(span));
             }
+        });
+        for (size_t at = 0; at < size; ++at) codes[first + at] = bytes[at] + Format::lowestStored;
+    });
+}
+
+/// Keeps one of the groups that repeat a stored number.
+template <class Format, class PerGroup>
+void unpackGroups(const uint8_t* blocks, float* numbers, size_t count, PerGroup perGroup) {
+    forEachSpan<Format>(blocks, count, [=](const uint8_t* span, size_t first, size_t size) {
+        const V::Floats lanes = perGroup(span);
+        for (size_t at = 0; at < size; at += Format::storedGroup) {
+            numbers[(first + at) / Format::storedGroup] = lanes.part[at / Format::group];
         }
-    } else {
-        for (int index = 0; index < spanSize; index += floatLanes) {
-            V::store(weights + index, Format::template load<V>(span + index * Format::layout.blockBytes));
-        }
-    }
+    });
 }
 
 template <class Format>
-void decode(const uint8_t* blocks, float* weights, size_t count) {
-    constexpr Layout layout = Format::layout;
-    constexpr size_t spanBytes = spanSize / layout.blockSize * layout.blockBytes;
-    for (; count >= spanSize; count -= spanSize, blocks += spanBytes, weights += spanSize) {
-        decodeSpan<Format>(blocks, weights);
-    }
-    if (count == 0) return;
-    uint8_t padded[spanBytes] = {};
-    float decoded[spanSize];
-    std::copy_n(blocks, count / layout.blockSize * layout.blockBytes, padded);
-    decode<Format>(padded, decoded, spanSize);
-    std::copy_n(decoded, count, weights);
+void unpackScales(const uint8_t* blocks, float* scales, size_t count) {
+    unpackGroups<Format>(blocks, scales, count, [](const uint8_t* span) {
+        return Format::template scales<V>(span) * V::splat(Format::storedScaleFactor);
+    });
 }
+
+template <class Format>
+void unpackOffsets(const uint8_t* blocks, float* offsets, size_t count) {
+    unpackGroups<Format>(blocks, offsets, count,
+                         [](const uint8_t* span) { return Format::template offsets<V>(span); });
+}
+
+template <class Format>
+constexpr Coding codingOf = [] {
+    Coding coding = {Format::lowestStored, Format::highestStored, Format::storedGroup,
+                     unpackCodes<Format>,  unpackScales<Format>,  nullptr};
+    if constexpr (Format::hasOffsets) coding.offsets = unpackOffsets<Format>;
+    return coding;
+}();
 
 template <class Format>
 void swapBytes(uint8_t* block) {
@@ -92,8 +103,9 @@ void swapBytes(uint8_t* block) {
 template <class Format>
 constexpr TypeInfo describe() {
     constexpr Layout layout = Format::layout;
-    TypeInfo entry = {layout.type,    layout.name, layout.blockSize, layout.blockBytes,
-                      decode<Format>, nullptr,     swapBytes<Format>};
+    TypeInfo entry = {layout.type,       layout.name, layout.blockSize,  layout.blockBytes,
+                      decode<V, Format>, nullptr,     swapBytes<Format>, nullptr};
+    if constexpr (IsBlockFormat<Format>) entry.coding = &codingOf<Format>;
     if constexpr (requires { Format::encode; }) entry.encode = Format::encode;
     return entry;
 }

@@ -18,17 +18,31 @@ enum class Type : uint32_t {
     // clang-format on
 };
 
+/// Reads `count` weights, a multiple of the block size, from little-endian blocks at any alignment.
+using Unpack = void (*)(const uint8_t* blocks, float* numbers, size_t count);
+
+/// What a block type's weights are made of.
+struct Coding {
+    int lowestCode;
+    int highestCode;
+    uint32_t group;  ///< Weights that share a scale.
+    /// The number stored for each weight. Lattice types store none, and give the point's signed coordinate.
+    Unpack codes;
+    Unpack scales;   ///< One for each group, with the block's own scale multiplied in.
+    Unpack offsets;  ///< Likewise; null for types that add none.
+};
+
 struct TypeInfo {
     Type type;
     std::string_view name;
     uint32_t blockSize;  ///< Weights in a block.
     uint32_t blockBytes;
-    /// Decodes `count` weights, a multiple of blockSize, from little-endian blocks at any alignment.
-    void (*decode)(const uint8_t* blocks, float* weights, size_t count);
+    Unpack decode;
     /// The reverse; null for types that we do not write.
     void (*encode)(const float* weights, uint8_t* blocks, size_t count);
     /// Turns one big-endian block into a little-endian one, in place.
     void (*swapBytes)(uint8_t* block);
+    const Coding* coding;  ///< Null for plain numbers.
 
     uint64_t bytesFor(uint64_t weights) const { return weights / blockSize * blockBytes; }
     double bitsPerWeight() const { return 8.0 * blockBytes / blockSize; }

@@ -48,6 +48,19 @@ QString valueText(double value, int digits) {
     return QLocale().toString(value + 0.0, large ? 'f' : 'g', large ? 0 : digits).replace(u'-', u'−');
 }
 
+QString weightText(double value, int digits) {
+    return std::isnan(value) ? u"NaN"_qs : valueText(value, digits);
+}
+
+QString percentText(uint64_t part, uint64_t whole) {
+    const double percent =
+        100 * static_cast<double>(part) / static_cast<double>(std::max<uint64_t>(whole, 1));
+    // Rounding must not turn a few into none, or nearly all into all.
+    if (part > 0 && percent < 0.001) return u"< %1 %"_qs.arg(valueText(0.001));
+    if (part < whole && percent > 99.9) return u"> %1 %"_qs.arg(valueText(99.9));
+    return u"%1 %"_qs.arg(valueText(percent, percent < 10 ? 2 : 3));
+}
+
 QString shapeText(const std::vector<uint64_t>& shape) {
     QStringList sizes;
     for (const uint64_t size : shape) sizes << QString::number(size);

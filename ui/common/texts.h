@@ -16,6 +16,9 @@ QString bytesText(uint64_t bytes);
 QString numberText(qint64 number);
 /// A weight or a statistic to `digits` significant digits, with a true minus sign. A dash for NaN.
 QString valueText(double value, int digits = 3);
+/// The same for a number from a file, where NaN is itself and not a missing figure.
+QString weightText(double value, int digits = 3);
+QString percentText(uint64_t part, uint64_t whole);
 /// "4096 × 14336", in file order.
 QString shapeText(const std::vector<uint64_t>& shape);
 /// Facts on one line, with dots between them.

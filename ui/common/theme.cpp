@@ -22,7 +22,7 @@ struct TokenColours {
 };
 
 /// In the order of Token.
-constexpr std::array<TokenColours, 23> tokens{{
+constexpr std::array<TokenColours, 27> tokens{{
     {"window", 0xf5f6f8, 0x15171c},        {"rail", 0xeaecf0, 0x111216},
     {"card", 0xffffff, 0x1c1f26},          {"well", 0xf7f8fa, 0x111216},
     {"raised", 0xe6e9ee, 0x242832},        {"bubble", 0xe2e9f7, 0x232a3b},
@@ -34,9 +34,11 @@ constexpr std::array<TokenColours, 23> tokens{{
     {"link", 0x2357c6, 0x8ab0ff},          {"handle", 0x2f66dc, 0xe6e8ec},
     {"warning", 0x8a5a00, 0xe6b450},       {"warningFill", 0xfff6e0, 0x2a2519},
     {"warningBorder", 0xe9cf94, 0x54461f}, {"good", 0x17753f, 0x5fcf94},
-    {"danger", 0xbe2b2b, 0xff8a80},
+    {"danger", 0xbe2b2b, 0xff8a80},        {"plot", 0x3f78dc, 0x4f86e6},
+    {"plotSoft", 0x8fb3f0, 0x9dbdff},      {"positive", 0xc24e00, 0xff8f33},
+    {"negative", 0x1558c8, 0x3f97ff},
 }};
-static_assert(tokens.size() == static_cast<size_t>(Token::Danger) + 1);
+static_assert(tokens.size() == static_cast<size_t>(Token::Negative) + 1);
 
 constexpr const char* themeKey = "theme";
 constexpr std::array choiceNames{"system", "light", "dark"};
@@ -153,6 +155,13 @@ QColor amountColour(double share) {
     return blend(stops, share);
 }
 
+QColor signedColour(double strength) {
+    const auto stops = std::to_array<Stop>({{-1, colour(Token::Negative).rgb()},
+                                            {0, colour(Token::Well).rgb()},
+                                            {1, colour(Token::Positive).rgb()}});
+    return blend(stops, strength);
+}
+
 QColor categoryColour(size_t index) {
     constexpr auto colours = std::to_array<QRgb>(
         {0xe69f00, 0x56b4e9, 0x009e73, 0x4b4fc4, 0xf0e442, 0xcc79a7, 0xc24a0a, 0xbfe3d5, 0x5c5f66});
@@ -166,6 +175,12 @@ QIcon themedIcon(const QString& name, Token token) {
 QFont fixedFont() {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     font.setPointSizeF(QApplication::font().pointSizeF() * 0.92);
+    return font;
+}
+
+QFont smallFont() {
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * 0.85);
     return font;
 }
 

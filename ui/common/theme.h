@@ -14,7 +14,7 @@ enum class Token : uint8_t {
     // clang-format off
     Window, Rail, Card, Well, Raised, Bubble, Selection, Track, Bar, Border, Outline,
     Text, Muted, Faint, Accent, AccentHover, Link, Handle, Warning, WarningFill, WarningBorder,
-    Good, Danger,
+    Good, Danger, Plot, PlotSoft, Positive, Negative,
     // clang-format on
 };
 
@@ -25,11 +25,15 @@ QColor colour(Token token);
 QColor typeColour(double bitsPerWeight);
 /// For an amount, from dark at 0 to bright at 1.
 QColor amountColour(double share);
+/// For a signed amount: blue at -1, the background at 0 and orange at 1.
+QColor signedColour(double strength);
 /// For things without an order. The first nine stay apart for colour-blind eyes.
 QColor categoryColour(size_t index);
 /// An icon from resources/icons that follows the look. A checked button shows it in the link colour.
 QIcon themedIcon(const QString& name, Token token = Token::Muted);
 QFont fixedFont();
+/// For painted labels.
+QFont smallFont();
 
 /// Gives the application its light or dark look.
 class Theme {

@@ -5,6 +5,8 @@
 #include <QProgressBar>
 
 #include "common/jobs.h"
+#include "common/texts.h"
+#include "common/theme.h"
 
 namespace qs::ui {
 namespace {
@@ -28,6 +30,32 @@ public:
     }
 };
 
+class Line : public QLabel {
+protected:
+    void paintEvent(QPaintEvent*) override {
+        QPainter painter(this);
+        painter.drawText(contentsRect(), static_cast<int>(alignment()) | Qt::TextSingleLine, fitted());
+    }
+
+    bool event(QEvent* event) override {
+        if (event->type() == QEvent::ToolTip)
+            setToolTip(fitted() == text() ? QString() : plainToolTip(text()));
+        return QLabel::event(event);
+    }
+
+private:
+    QString fitted() const {
+        return fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+    }
+};
+
+QLabel* setUp(QLabel* label, const QString& text, const char* role) {
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    setRole(label, role);
+    return label;
+}
+
 }  // namespace
 
 void setRole(QWidget* widget, const char* role) {
@@ -35,10 +63,12 @@ void setRole(QWidget* widget, const char* role) {
 }
 
 QLabel* makeLabel(const QString& text, const char* role) {
-    auto* label = new QLabel;
-    label->setTextFormat(Qt::PlainText);
-    label->setText(text);
-    setRole(label, role);
+    return setUp(new QLabel, text, role);
+}
+
+QLabel* makeLine(const QString& text, const char* role) {
+    QLabel* label = setUp(new Line, text, role);
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     return label;
 }
 
@@ -97,6 +127,11 @@ QVBoxLayout* addCard(QBoxLayout* parent, int stretch) {
     setRole(card, "card");
     parent->addWidget(card, stretch);
     return makeColumn(card, gap, 8);
+}
+
+void paintNote(QPainter& painter, const QRect& area, const QString& note) {
+    painter.setPen(colour(Token::Muted));
+    painter.drawText(area, Qt::AlignCenter | Qt::TextWordWrap, note);
 }
 
 void paintSwatch(QPainter& painter, const QRect& line, const QColor& fill) {

@@ -20,6 +20,8 @@ void setRole(QWidget* widget, const char* role);
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
 /// A label that wraps, and never makes the window wider.
 QLabel* makeParagraph(const QString& text = {}, const char* role = "");
+/// A label of one line that takes the room it is given. What does not fit goes to its tooltip.
+QLabel* makeLine(const QString& text = {}, const char* role = "");
 QPushButton* makeButton(const QString& text, const char* role = "");
 /// A small button that stays on or off.
 QPushButton* makeToggle(const QString& text);
@@ -33,6 +35,9 @@ QVBoxLayout* makeColumn(QWidget* owner = nullptr, int margin = 0, int spacing = 
 QHBoxLayout* makeRow(QWidget* owner = nullptr, int margin = 0, int spacing = gap);
 /// Adds a card to `parent` and returns the column inside it.
 QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
+
+/// Says why a plot is empty.
+void paintNote(QPainter& painter, const QRect& area, const QString& note);
 
 /// The small square that stands for a colour in legends and tables, at the start of `line`.
 constexpr int swatchWidth = 15;

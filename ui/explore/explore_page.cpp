@@ -7,9 +7,11 @@
 
 #include "common/filter_table.h"
 #include "common/notice.h"
+#include "common/saver.h"
 #include "common/services.h"
 #include "common/texts.h"
 #include "common/widgets.h"
+#include "explore/export_menu.h"
 #include "explore/health/health_tab.h"
 #include "explore/inspector/inspector.h"
 #include "explore/map/overview.h"
@@ -20,6 +22,8 @@
 
 namespace qs::ui {
 namespace {
+
+constexpr int inspectorWidth = 384;
 
 QWidget* inCard(QWidget* content) {
     auto* card = new QFrame;
@@ -40,55 +44,111 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, i
 
 }  // namespace
 
-ExplorePage::ExplorePage(Services& services) : exploration_(services.jobs, this) {
-    auto* problems = new Notice(u"problems"_qs, Notice::Dismissal::Never);
-    connect(&services.workspace, &Workspace::currentChanged, this, [this, &services, problems] {
-        const ModelPtr& model = services.workspace.current();
-        exploration_.setModel(model);
-        if (!model || model->file->problems().empty()) return problems->hide();
-        QStringList lines;
-        for (const std::string& problem : model->file->problems()) lines << fromUtf8(problem);
-        problems->say(lines.join(u'\n'));
-    });
+ExplorePage::ExplorePage(Services& services)
+    : exploration_(services.jobs, this),
+      problems_(new Notice(u"problems"_qs, Notice::Dismissal::Never)),
+      failure_(new Notice(u"exploreFailure"_qs, Notice::Dismissal::ByUser)),
+      tabs_(new QTabBar),
+      views_(new QStackedWidget),
+      overview_(new Overview(exploration_)),
+      table_(new TensorTable(exploration_)),
+      inspector_(new Inspector(exploration_)) {
+    addTabs();
+    auto* tabbed = new QWidget;
+    QVBoxLayout* left = makeColumn(tabbed, 0, 0);
+    left->addLayout(makeTabRow(services));
+    left->addWidget(views_, 1);
+    QWidget* side = inCard(inspector_);
+    QSplitter* sides = split(Qt::Horizontal, tabbed, side, 0);
+    sides->setSizes({1, inspectorWidth});
+    QVBoxLayout* column = makeColumn(this, gap);
+    column->addWidget(problems_);
+    column->addWidget(failure_);
+    column->addWidget(sides, 1);
 
-    auto* tabs = new QTabBar;
-    tabs->setAccessibleName(tr("Views of the file"));
-    tabs->setDrawBase(false);
-    tabs->setExpanding(false);
-    auto* views = new QStackedWidget;
-    const auto addTab = [=](const QString& caption, QWidget* view) {
-        views->addWidget(view);
-        return tabs->addTab(caption);
+    connect(tabs_, &QTabBar::currentChanged, this, [this, side](int index) {
+        views_->setCurrentIndex(index);
+        side->setVisible(index == 0);
+    });
+    connect(&exploration_, &Exploration::tensorsWanted, this, [this] { tabs_->setCurrentIndex(0); });
+    connect(&exploration_, &Exploration::failed, failure_, &Notice::say);
+    connect(&services.workspace, &Workspace::currentChanged, this,
+            [this, &services] { showModel(services.workspace.current()); });
+}
+
+void ExplorePage::addTabs() {
+    tabs_->setAccessibleName(tr("Views of the file"));
+    tabs_->setDrawBase(false);
+    tabs_->setExpanding(false);
+    const auto addTab = [this](const QString& caption, QWidget* view) {
+        views_->addWidget(view);
+        return tabs_->addTab(caption);
     };
-    addTab(tr("Tensors"),
-           split(Qt::Vertical, inCard(new Overview(exploration_)), inCard(new TensorTable(exploration_)), 1));
+    addTab(tr("Tensors"), split(Qt::Vertical, inCard(overview_), inCard(table_), 1));
     addTab(tr("Metadata"), new MetadataTab(exploration_));
     addTab(tr("Tokenizer"), new TokenizerTab(exploration_));
     addTab(tr("Chat template"), new TemplateTab(exploration_));
     auto* health = new HealthTab(exploration_);
-    connect(health, &HealthTab::captionChanged, tabs,
-            [tabs, index = addTab(tr("Health"), health)](const QString& caption) {
-                tabs->setTabText(index, caption);
+    connect(health, &HealthTab::captionChanged, this,
+            [this, index = addTab(tr("Health"), health)](const QString& caption) {
+                tabs_->setTabText(index, caption);
             });
 
-    QWidget* inspector = inCard(new Inspector(exploration_));
-    inspector->setMinimumWidth(380);
-    connect(tabs, &QTabBar::currentChanged, this, [=](int index) {
-        views->setCurrentIndex(index);
-        inspector->setVisible(index == 0);
+    const auto turn = [this](int step) {
+        return [this, step] {
+            tabs_->setCurrentIndex((tabs_->currentIndex() + step + tabs_->count()) % tabs_->count());
+        };
+    };
+    addAction(tr("&Next tab"), Qt::CTRL | Qt::Key_PageDown, this, turn(1));
+    addAction(tr("&Previous tab"), Qt::CTRL | Qt::Key_PageUp, this, turn(-1));
+    addAction(tr("&Filter"), QKeySequence::Find, this, [this] {
+        if (auto* table = views_->currentWidget()->findChild<FilterTable*>()) table->focusFilter();
     });
-    connect(&exploration_, &Exploration::tensorsWanted, tabs, [tabs] { tabs->setCurrentIndex(0); });
-    addAction(tr("&Filter"), QKeySequence::Find, this, [views] {
-        if (auto* table = views->currentWidget()->findChild<FilterTable*>()) table->focusFilter();
-    });
+}
 
-    auto* left = new QWidget;
-    QVBoxLayout* tabbed = makeColumn(left, 0, 0);
-    tabbed->addWidget(tabs);
-    tabbed->addWidget(views, 1);
-    QVBoxLayout* column = makeColumn(this, gap);
-    column->addWidget(problems);
-    column->addWidget(split(Qt::Horizontal, left, inspector, 0), 1);
+QLayout* ExplorePage::makeTabRow(Services& services) {
+    auto* saver = new Saver(services.jobs, services.settings, this);
+    auto* exports = new ExportMenu(exploration_, *saver, *overview_, *table_, *inspector_, this);
+    addAction(exports->menuAction());
+    QPushButton* exportButton = makeButton(tr("Export"), "menu");
+    exportButton->setMenu(exports);
+
+    QPushButton* npyButton = makeButton(tr("Export .npy"), "small");
+    QAction* npy = exports->tensorAction();
+    connect(npyButton, &QPushButton::clicked, npy, &QAction::trigger);
+    connect(npy, &QAction::enabledChanged, npyButton, &QWidget::setEnabled);
+    inspector_->addButton(npyButton);
+
+    QLabel* receipt = makeLine({}, "caption");
+    receipt->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    auto* expiry = new QTimer(this);
+    expiry->setSingleShot(true);
+    connect(expiry, &QTimer::timeout, receipt, &QLabel::clear);
+    connect(saver, &Saver::saved, this, [receipt, expiry](const QString& fileName) {
+        receipt->setText(tr("Saved %1").arg(fileName));
+        expiry->start(8000);
+    });
+    connect(saver, &Saver::failed, failure_, &Notice::say);
+
+    QHBoxLayout* tools = makeRow();
+    tools->setContentsMargins(0, 0, 0, 8);
+    tools->addWidget(receipt, 1);
+    tools->addWidget(exportButton);
+    QHBoxLayout* row = makeRow();
+    row->addWidget(tabs_);
+    row->addLayout(tools, 1);
+    return row;
+}
+
+void ExplorePage::showModel(const ModelPtr& model) {
+    failure_->hide();
+    exploration_.setModel(model);
+    if (!model || model->file->problems().empty()) return problems_->hide();
+    // The rest would push the page off the screen, and the Health tab has them all.
+    const std::vector<std::string>& problems = model->file->problems();
+    const int others = static_cast<int>(problems.size()) - 1;
+    problems_->say(shortened(fromUtf8(problems.front()), 500) +
+                   (others > 0 ? u' ' + tr("The Health tab lists %Ln more.", nullptr, others) : QString()));
 }
 
 void ExplorePage::showEvent(QShowEvent*) {

@@ -4,8 +4,15 @@
 
 #include "explore/exploration.h"
 
+class QStackedWidget;
+class QTabBar;
+
 namespace qs::ui {
 
+class Inspector;
+class Notice;
+class Overview;
+class TensorTable;
 struct Services;
 
 /// What is inside the file on show, with a tab for each view of it.
@@ -19,7 +26,18 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
+    void addTabs();
+    QLayout* makeTabRow(Services& services);
+    void showModel(const ModelPtr& model);
+
     Exploration exploration_;
+    Notice* problems_;
+    Notice* failure_;
+    QTabBar* tabs_;
+    QStackedWidget* views_;
+    Overview* overview_;
+    TensorTable* table_;
+    Inspector* inspector_;
 };
 
 }  // namespace qs::ui

@@ -94,6 +94,9 @@ struct Avx2Base {
     QS_INLINE static Floats fromBytes(uint64_t low, uint64_t high) {
         return QS_FLOATS(_mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(h ? high : low))));
     }
+    QS_INLINE static Floats loadBytes(const int8_t* bytes) {
+        return fromBytes(read<uint64_t>(bytes), read<uint64_t>(bytes + 8));
+    }
     template <class Half>
     QS_INLINE static Floats fromHalves(Half half) {
         return {eightHalves(half), _mm256_setzero_ps()};

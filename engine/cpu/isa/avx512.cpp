@@ -68,6 +68,9 @@ struct Avx512 {
     QS_INLINE static Floats fromBytes(uint64_t low, uint64_t high) {
         return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_set_epi64x(high, low)));
     }
+    QS_INLINE static Floats loadBytes(const int8_t* bytes) {
+        return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(load128(bytes)));
+    }
     template <class Half>
     QS_INLINE static Floats fromHalves(Half half) {
         return _mm512_zextps256_ps512(eightHalves(half));

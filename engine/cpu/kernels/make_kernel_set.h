@@ -8,6 +8,8 @@
 #include "cpu/kernels/integer_product.h"
 #include "cpu/kernels/matrix.h"
 #include "cpu/kernels/probes.h"
+#include "cpu/kernels/survey.h"
+#include "quant/decode.h"
 #include "quant/weight_formats.h"
 
 namespace qs::cpu {
@@ -16,8 +18,10 @@ template <class V, class Format>
 constexpr FormatKernels makeFormatKernels() {
     using P =
         std::conditional_t<quant::IsBlockFormat<Format>, IntegerProduct<V, Format>, FloatProduct<V, Format>>;
-    return {
-        Format::layout.type, {P::smallLayout, multiplySmall<V, P>}, {P::largeLayout, multiplyLarge<V, P>}};
+    return {Format::layout.type,
+            {P::smallLayout, multiplySmall<V, P>},
+            {P::largeLayout, multiplyLarge<V, P>},
+            quant::decode<V, Format>};
 }
 
 template <class V, class Formats>
@@ -40,6 +44,9 @@ constexpr KernelSet makeKernelSet(const char* name) {
             rmsNorm<V>,
             rotate<V>,
             toHalves<V>,
+            measure<V, float, double>,
+            countBins<V, float, double>,
+            keepLargest<V>,
             probeMemory<V>,
             probeArithmetic<V>,
             probeChains<V> * vectorBytes};

@@ -112,7 +112,8 @@ struct Q6_K : BlockFormat<16, 32, 63> {
 };
 
 /// A float scale, 256 signed bytes, 16 cached sums.
-struct Q8_K : BlockFormat<32, 128, 255> {
+struct Q8_K : SignedFormat<32, 128, 255> {
+    static constexpr int storedGroup = 256;
     static constexpr Layout layout = {Type::Q8_K, "Q8_K", 256, 292, {Field{0, 4}, Field{260, 2, 16}}};
 
     template <class V, int part>

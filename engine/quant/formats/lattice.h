@@ -10,7 +10,7 @@ namespace qs::quant {
 
 /// Codebooks of magnitudes, with a sign bit per weight and odd group scales.
 template <int groupSize, int largest>
-struct SignedLattice : BlockFormat<groupSize, largest, 2 * largest> {
+struct SignedLattice : SignedFormat<groupSize, largest, 2 * largest> {
 protected:
     /// index(n) picks the span's point n.
     template <class V, int part, class Entry, int size, class Index>
@@ -140,7 +140,7 @@ struct IQ3_S : SignedLattice<32, 15> {
 
 /// Points of -1, 0 and 1, shifted by an eighth either way. Counting in eighths keeps the codes whole.
 template <int groupSize>
-struct ShiftedLattice : BlockFormat<groupSize, 9, 18> {
+struct ShiftedLattice : SignedFormat<groupSize, 9, 18> {
 protected:
     /// Weights whose bit in `down` is set shift down.
     template <class V, int part, class Index>

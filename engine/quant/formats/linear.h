@@ -51,7 +51,7 @@ struct Q5_1 : NibbleBlocks<5, true> {
 
 /// scale, [a cached sum], 32 signed bytes.
 template <int codesAt>
-struct ByteBlocks : BlockFormat<32, 128, 255> {
+struct ByteBlocks : SignedFormat<32, 128, 255> {
     static constexpr int bytes = codesAt + 32;
 
     template <class V, int part>

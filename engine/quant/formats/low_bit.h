@@ -9,11 +9,17 @@ namespace qs::quant {
 /// scale, 128 sign bits.
 struct Q1_0 : BlockFormat<32, 1, 2> {
     static constexpr Layout layout = {Type::Q1_0, "Q1_0", 128, 18, {Field{0}, noField}};
+    static constexpr int storedGroup = 128;
+    static constexpr int highestStored = 1;
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
         const auto positive = read<uint64_t>(span + part / 2 * 18 + 2 + part % 2 * 8);
         return V::select(positive, V::splatWord(eachByte(2)), V::splatWord(0));
+    }
+    template <class V, int part>
+    QS_INLINE static auto storedCodes(const uint8_t* span) {
+        return bitField<V, 1, 1, 1, 1, 1>(codes<V, part>(span));
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -24,6 +30,7 @@ struct Q1_0 : BlockFormat<32, 1, 2> {
 /// scale, 64 two-bit codes in order.
 struct Q2_0 : BlockFormat<32, 1, 3> {
     static constexpr Layout layout = {Type::Q2_0, "Q2_0", 64, 18, {Field{0}, noField}};
+    static constexpr int storedGroup = 64;
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
@@ -39,6 +46,7 @@ struct Q2_0 : BlockFormat<32, 1, 3> {
 /// Runs of 32, 16 and 4 bytes, then the scale. Digit n of every byte in a run comes before digit n + 1.
 struct TQ1_0 : BlockFormat<32, 1, 2> {
     static constexpr Layout layout = {Type::TQ1_0, "TQ1_0", 256, 54, {Field{52}, noField}};
+    static constexpr int storedGroup = 256;
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
@@ -70,6 +78,7 @@ private:
 /// 64 bytes of two-bit codes, scale.
 struct TQ2_0 : BlockFormat<32, 1, 3> {
     static constexpr Layout layout = {Type::TQ2_0, "TQ2_0", 256, 66, {Field{64}, noField}};
+    static constexpr int storedGroup = 256;
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
