@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "gguf/file.h"
-#include "text/chat_template.h"
+#include "text/model_template.h"
 
 namespace qs::cli {
 namespace {
@@ -37,20 +37,12 @@ std::tm parseIsoTime(const std::string& text) {
     return time;
 }
 
-std::string tokenText(const gguf::Metadata& metadata, std::string_view idKey) {
-    const gguf::Value* tokens = metadata.find("tokenizer.ggml.tokens");
-    const std::optional<int64_t> id = metadata.integer(idKey);
-    if (!tokens || !id || static_cast<uint64_t>(*id) >= tokens->size()) return {};
-    return std::string(tokens->string(*id));
-}
-
 text::ChatTemplate templateOfModel(const std::string& path) {
     const auto file = gguf::File::open(path);
-    const gguf::Metadata& metadata = file->metadata();
-    const std::optional<std::string> source = metadata.string("tokenizer.chat_template");
-    if (!source) throw Error("{} has no chat template. Give a template file with --template instead.", path);
-    return {*source, tokenText(metadata, "tokenizer.ggml.bos_token_id"),
-            tokenText(metadata, "tokenizer.ggml.eos_token_id")};
+    const std::string_view source = text::templateSource(file->metadata());
+    if (source.empty())
+        throw Error("{} has no chat template. Give a template file with --template instead.", path);
+    return text::modelTemplate(file->metadata(), source);
 }
 
 class Prompt : public Command {

@@ -31,8 +31,9 @@ public:
         checkSizes(byOffset);
         for (Tensor& tensor : shard_.tensors) nameType(tensor);
         checkTruncation(byOffset);
-        for (const auto& [cause, names] : affected_) {
-            shard_.problems.push_back(message("{} Tensors affected: {}.", cause, listNames(names)));
+        for (auto& [cause, names] : affected_) {
+            shard_.rejections.push_back({cause, std::move(names), cause == truncation_});
+            shard_.problems.push_back(shard_.rejections.back().problem());
         }
     }
 
@@ -133,19 +134,24 @@ private:
             needed = std::max(needed, end);
         }
         if (cut.empty()) return;
-        const std::string cause = message(
-            "{} is truncated: it has {} of the {} bytes that it needs ({} missing). {}", shard_.fileName(),
-            fileBytes_, needed, formatBytes(needed - fileBytes_), truncationAdvice(shard_.mapping->path()));
-        for (Tensor* tensor : cut) reject(*tensor, cause);
+        truncation_ = message("{} is truncated: it has {} of the {} bytes that it needs ({} missing). {}",
+                              shard_.fileName(), fileBytes_, needed, formatBytes(needed - fileBytes_),
+                              truncationAdvice(shard_.mapping->path()));
+        for (Tensor* tensor : cut) reject(*tensor, truncation_);
     }
 
     Shard& shard_;
     uint64_t fileBytes_;
     uint64_t alignment_ = 1;
+    std::string truncation_;
     std::map<std::string, std::vector<std::string>> affected_;
 };
 
 }  // namespace
+
+std::string Rejection::problem() const {
+    return message("{} Tensors affected: {}.", cause, listNames(tensors));
+}
 
 void placeTensors(Shard& shard) {
     Placement(shard).run();

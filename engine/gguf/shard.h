@@ -5,6 +5,16 @@
 
 namespace qs::gguf {
 
+/// Tensors that cannot be read, for one cause.
+struct Rejection {
+    std::string cause;
+    std::vector<std::string> tensors;
+    bool truncation = false;
+
+    /// As File::problems() words it.
+    std::string problem() const;
+};
+
 /// One physical GGUF file. File joins one or more.
 struct Shard {
     std::unique_ptr<MappedFile> mapping;
@@ -14,6 +24,7 @@ struct Shard {
     uint64_t tableEnd = 0;
     uint64_t dataStart = 0;
     std::vector<std::string> problems;
+    std::vector<Rejection> rejections;  ///< Each is among the problems too.
 
     std::string fileName() const { return mapping->path().filename().string(); }
 };

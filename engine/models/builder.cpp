@@ -10,26 +10,46 @@ using namespace graph;
 
 Graph Builder::build(const Hyperparameters& model, const WeightTable& weights, Layer layer,
                      LayerRange range) {
-    const int layers = static_cast<int>(model.layers.size());
+    Builder builder(model, weights);
+    builder.walk(layer, range);
+    if (builder.faults_.empty()) return std::move(builder.graph_);
+    const TensorFault& fault = builder.faults_.front();
+    if (fault.kind == TensorFault::Kind::Missing) {
+        throw Error("The model lacks the tensor {}. Convert or download it again.", fault.name);
+    }
+    const Weight& weight = weights.at(fault.name);
+    throw Error(
+        "Tensor {} is {} x {}, but the model's metadata calls for {} x {}. Convert or download it again.",
+        fault.name, weight.columns, weight.rows, fault.columns, fault.rows);
+}
+
+std::vector<TensorFault> Builder::findFaults(const Hyperparameters& model, const WeightTable& weights,
+                                             Layer layer) {
+    Builder builder(model, weights);
+    builder.walk(layer, {});
+    for (std::string& name : unusedWeights(weights, builder.graph_)) {
+        builder.faults_.push_back({TensorFault::Kind::Unused, std::move(name)});
+    }
+    return std::move(builder.faults_);
+}
+
+void Builder::walk(Layer layer, LayerRange range) {
+    const int layers = static_cast<int>(model_.layers.size());
     const int end = range.end.value_or(layers);
     if (range.first < 0 || range.first > end || end > layers) {
         throw Error("Layers {} to {} are not within the model's {}.", range.first, end, layers);
     }
-    Builder builder(model, weights);
-    Graph& graph = builder.graph_;
-    Value hidden = range.first == 0 ? graph.add(Embed{builder.embedding()}) : graph.hiddenInput(model.width);
-    for (int index = range.first; index < end; ++index) {
-        graph.enterLayer(index);
-        builder.layer_ = index;
-        builder.prefix_ = fmt::format("blk.{}.", index);
-        builder.lastLayer_ = index + 1 == end;
-        hidden = layer(builder, hidden);
+    Value hidden = range.first == 0 ? graph_.add(Embed{embedding()}) : graph_.hiddenInput(model_.width);
+    for (layer_ = range.first; layer_ < end; ++layer_) {
+        graph_.enterLayer(layer_);
+        prefix_ = fmt::format("blk.{}.", layer_);
+        lastLayer_ = layer_ + 1 == end;
+        hidden = layer(*this, hidden);
     }
-    graph.enterLayer(layers);
-    builder.prefix_.clear();
-    if (range.first == end) hidden = graph.add(SelectOutputs{hidden});
-    if (!range.end) builder.logits(hidden);
-    return std::move(graph);
+    graph_.enterLayer(layers);
+    prefix_.clear();
+    if (range.first == end) hidden = graph_.add(SelectOutputs{hidden});
+    if (!range.end) logits(hidden);
 }
 
 Value Builder::norm(Value input, const char* name) {
@@ -96,32 +116,35 @@ Value Builder::logits(Value hidden) {
     return graph_.add(MatMul{norm(hidden, "output_norm"), head});
 }
 
-Weight Builder::embedding() const {
+Weight Builder::embedding() {
+    // No key states the number of rows, so a sound table gives it, and failing that any.
     const auto table = weights_.find("token_embd.weight");
-    return require("token_embd.weight", model_.width, table == weights_.end() ? 0 : table->second.rows);
+    const auto head = weights_.find("output.weight");
+    const bool sound = table != weights_.end() && table->second.columns == model_.width;
+    const auto source = sound || head == weights_.end() ? table : head;
+    return require("token_embd.weight", model_.width, source == weights_.end() ? 0 : source->second.rows);
 }
 
-Linear Builder::linear(const char* name, Value input, int rows) const {
+Linear Builder::linear(const char* name, Value input, int rows) {
     return {require(prefix_ + name + ".weight", graph_.width(input), rows),
             find(prefix_ + name + ".bias", rows, 1)};
 }
 
-std::optional<Weight> Builder::find(const std::string& name, int columns, int rows) const {
+std::optional<Weight> Builder::find(const std::string& name, int columns, int rows) {
     const auto entry = weights_.find(name);
     if (entry == weights_.end()) return std::nullopt;
-    const Weight& weight = entry->second;
-    if (weight.columns != columns || weight.rows != rows) {
-        throw Error(
-            "Tensor {} is {} x {}, but the model's metadata calls for {} x {}. Convert or download it again.",
-            name, weight.columns, weight.rows, columns, rows);
-    }
-    return weight;
+    if (entry->second.columns == columns && entry->second.rows == rows) return entry->second;
+    return standIn({TensorFault::Kind::Misshapen, name, columns, rows});
 }
 
-Weight Builder::require(const std::string& name, int columns, int rows) const {
+Weight Builder::require(const std::string& name, int columns, int rows) {
     auto weight = find(name, columns, rows);
-    if (!weight) throw Error("The model lacks the tensor {}. Convert or download it again.", name);
-    return std::move(*weight);
+    return weight ? std::move(*weight) : standIn({TensorFault::Kind::Missing, name, columns, rows});
+}
+
+Weight Builder::standIn(const TensorFault& fault) {
+    if (faultyNames_.insert(fault.name).second) faults_.push_back(fault);
+    return {fault.name, nullptr, fault.columns, fault.rows};
 }
 
 }  // namespace qs::models

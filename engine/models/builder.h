@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "graph/graph.h"
 #include "models/hyperparameters.h"
 #include "models/weight_table.h"
@@ -16,6 +18,15 @@ struct LayerRange {
         {};  ///< If set, it gives the hidden states before this layer in place of logits.
 };
 
+/// A way in which a file's tensors differ from those that its family and metadata call for.
+struct TensorFault {
+    enum class Kind : uint8_t { Missing, Misshapen, Unused };
+    Kind kind = Kind::Missing;
+    std::string name;
+    int columns = 0;  ///< The shape that is called for. The rows are 0 where they are free.
+    int rows = 0;
+};
+
 /// The parts that families are made of. Tensor names are those of the current layer, without "blk.N." and
 /// ".weight".
 class Builder {
@@ -25,6 +36,10 @@ public:
     /// Embedding, layers and output. Throws if a tensor is missing or misshapen.
     static graph::Graph build(const Hyperparameters& model, const WeightTable& weights, Layer layer,
                               LayerRange range);
+    /// Walks the whole model as build() does, but goes on past each fault. In the order that a token meets
+    /// them, with the unused tensors last.
+    static std::vector<TensorFault> findFaults(const Hyperparameters& model, const WeightTable& weights,
+                                               Layer layer);
 
     Value norm(Value input, const char* name);
     /// Normalises each attention head by itself.
@@ -45,10 +60,13 @@ private:
     Builder(const Hyperparameters& model, const WeightTable& weights) : model_(model), weights_(weights) {}
 
     const LayerShape& shape() const { return model_.layers[layer_]; }
-    std::optional<graph::Weight> find(const std::string& name, int columns, int rows) const;
-    graph::Weight require(const std::string& name, int columns, int rows) const;
-    graph::Linear linear(const char* name, Value input, int rows) const;
-    graph::Weight embedding() const;
+    void walk(Layer layer, LayerRange range);
+    /// These note a fault, and then give a stand-in of the right shape so that the walk can go on.
+    std::optional<graph::Weight> find(const std::string& name, int columns, int rows);
+    graph::Weight require(const std::string& name, int columns, int rows);
+    graph::Weight standIn(const TensorFault& fault);
+    graph::Linear linear(const char* name, Value input, int rows);
+    graph::Weight embedding();
     Value logits(Value hidden);
 
     const Hyperparameters& model_;
@@ -58,6 +76,8 @@ private:
     std::string prefix_;
     bool lastLayer_ = false;
     std::vector<std::pair<RopeShape, Value>> angles_;
+    std::vector<TensorFault> faults_;
+    std::set<std::string> faultyNames_;
 };
 
 }  // namespace qs::models

@@ -1,7 +1,7 @@
 #include "models/family.h"
 
-#include "base/error.h"
 #include "base/strings.h"
+#include "models/keys.h"
 
 namespace qs::models {
 
@@ -10,8 +10,9 @@ const Family& findFamily(const std::string& architecture) {
     for (const Family* family : families) {
         if (family->architecture == architecture) return *family;
     }
-    throw Error("Quantscope cannot run the architecture '{}'; it runs {}. The file can still be explored.",
-                architecture, joinNames(families, [](const Family* family) { return family->architecture; }));
+    throw Unsupported(
+        "Quantscope cannot run the architecture '{}'; it runs {}. The file can still be explored.",
+        architecture, joinNames(families, [](const Family* family) { return family->architecture; }));
 }
 
 }  // namespace qs::models

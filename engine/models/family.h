@@ -13,7 +13,7 @@ extern const Family llama;
 extern const Family qwen2;
 extern const Family qwen3;
 
-/// By general.architecture; refuses others by name.
+/// By general.architecture; throws Unsupported for others.
 const Family& findFamily(const std::string& architecture);
 
 }  // namespace qs::models

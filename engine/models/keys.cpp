@@ -37,8 +37,8 @@ void Keys::requireOff(const char* key, double off) const {
 void Keys::refuse(const char* key) const {
     const gguf::Value* value = metadata_.find(fullName(key));
     if (!value) throw missing(key);
-    throw Error("Quantscope cannot run a model whose {} is {}. The file can still be explored.",
-                fullName(key), value->preview(60));
+    throw Unsupported("Quantscope cannot run a model whose {} is {}. The file can still be explored.",
+                      fullName(key), value->preview(60));
 }
 
 Error Keys::missing(const char* key) const {

@@ -5,6 +5,12 @@
 
 namespace qs::models {
 
+/// A model that may well be sound, but needs something that we lack.
+class Unsupported : public Error {
+public:
+    using Error::Error;
+};
+
 /// Range-checked access to one architecture's metadata. Without a fallback, a key must be present.
 class Keys {
 public:

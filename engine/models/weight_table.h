@@ -3,14 +3,22 @@
 #include <map>
 
 #include "gguf/file.h"
-#include "graph/ops.h"
+#include "graph/graph.h"
 
 namespace qs::models {
 
 /// Views of a model's tensors by name. Whoever holds a table keeps the files that it points into open.
 using WeightTable = std::map<std::string, graph::Weight>;
 
-/// Leaves out the vision and audio tensors that some files carry beside the text model.
+/// Whether it is one of the vision and audio tensors that some files carry beside the text model. Tables
+/// leave those out.
+bool isBesideTheModel(const gguf::Tensor& tensor);
+
 WeightTable weightsOf(const gguf::File& file);
+/// Without data, so that a damaged file has a table too. A shape that no weight can have becomes 0 x 0.
+WeightTable shapesOf(const gguf::File& file);
+
+/// The names of the weights that `graph` never reads.
+std::vector<std::string> unusedWeights(const WeightTable& weights, const graph::Graph& graph);
 
 }  // namespace qs::models

@@ -4,6 +4,7 @@
 
 #include "integrity/pins.h"
 #include "runtime/generator.h"
+#include "text/model_template.h"
 
 namespace qs::runtime {
 namespace {
@@ -27,12 +28,11 @@ std::vector<size_t> possibleCuts(Messages messages) {
 }  // namespace
 
 Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, const Progress& progress)
-    : templateSource_(options.chatTemplate) {
-    integrity::throwIfPinBroken(*file, progress);
-    const auto model = std::make_shared<const Model>(std::move(file));
-    generator_ = std::make_unique<Generator>(model, options.context, options.preTokenizer);
-    if (templateSource_.empty())
-        templateSource_ = model->file().metadata().string("tokenizer.chat_template").value_or("");
+    : file_(std::move(file)), templateSource_(options.chatTemplate) {
+    integrity::throwIfPinBroken(*file_, progress);
+    if (templateSource_.empty()) templateSource_ = text::templateSource(file_->metadata());
+    generator_ = std::make_unique<Generator>(std::make_shared<const Model>(file_), options.context,
+                                             options.preTokenizer);
 }
 
 Chat::~Chat() = default;
@@ -70,21 +70,11 @@ Reply Chat::complete(std::string_view prompt, const ReplyOptions& options) {
 }
 
 std::vector<text::Token> Chat::promptFor(Messages messages, size_t dropped) {
-    const text::Tokenizer& tokenizer = generator_->tokenizer();
-    if (!template_) {
-        if (templateSource_.empty()) {
-            throw text::TemplateError(
-                "This file has no chat template, so it may be a base model that only continues text.");
-        }
-        const auto spelling = [&](std::optional<text::Token> token) {
-            return std::string(token ? tokenizer.piece(*token) : "");
-        };
-        template_.emplace(templateSource_, spelling(tokenizer.bos()), spelling(tokenizer.eos()));
-    }
+    if (!template_) template_ = text::modelTemplate(file_->metadata(), templateSource_);
     const size_t system = systemMessages(messages);
     std::vector kept(messages.begin(), messages.begin() + system);
     kept.insert(kept.end(), messages.begin() + system + dropped, messages.end());
-    return tokenizer.encodePrompt(template_->render(kept));
+    return generator_->tokenizer().encodePrompt(template_->render(kept));
 }
 
 }  // namespace qs::runtime

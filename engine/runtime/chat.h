@@ -37,6 +37,7 @@ public:
 private:
     std::vector<text::Token> promptFor(std::span<const text::ChatMessage> messages, size_t dropped);
 
+    std::shared_ptr<const gguf::File> file_;
     std::unique_ptr<Generator> generator_;
     std::string templateSource_;
     std::optional<text::ChatTemplate> template_;

@@ -10,7 +10,7 @@
 namespace qs::runtime {
 namespace {
 
-constexpr int defaultLength = 8192;
+constexpr int longestDefault = 8192;
 constexpr int maxLength = 1 << 24;
 constexpr int maxBatch = 1 << 16;
 constexpr int maxThreads = 1024;
@@ -23,24 +23,13 @@ int within(int value, int most, const std::string& name) {
 
 graph::Limits limitsFor(const Model& model, const ContextOptions& options) {
     graph::Limits limits;
-    const int length = options.length != 0 ? options.length
-                                           : std::min(model.hyperparameters().trainedContext, defaultLength);
+    const int length = options.length != 0 ? options.length : defaultLength(model);
     limits.context = within(length, maxLength, message("context length"));
     limits.sequences = within(options.sequences, maxSequences, message("number of sequences"));
     limits.batch = std::min<int64_t>(within(options.batch, maxBatch, message("batch size")),
                                      int64_t{length} * limits.sequences);
     limits.outputs = std::clamp(options.outputs, 1, limits.batch);
     return limits;
-}
-
-void requireKernels(const graph::Graph& graph, const graph::Backend& backend) {
-    for (const graph::Node& node : graph.nodes()) {
-        for (const graph::Weight& weight : node.weights) {
-            if (backend.canMultiply(*weight.type)) continue;
-            throw Error("Tensor {} has the type {}, which is not a weight format, so the model cannot run.",
-                        weight.name, weight.type->name);
-        }
-    }
 }
 
 void requireMemory(const graph::Plan& plan) {
@@ -54,6 +43,20 @@ void requireMemory(const graph::Plan& plan) {
 }
 
 }  // namespace
+
+int defaultLength(const Model& model) {
+    return std::min(model.hyperparameters().trainedContext, longestDefault);
+}
+
+void requireKernels(const graph::Graph& graph, const graph::Backend& backend) {
+    for (const graph::Node& node : graph.nodes()) {
+        for (const graph::Weight& weight : node.weights) {
+            if (backend.canMultiply(*weight.type)) continue;
+            throw Error("Tensor {} has the type {}, which is not a weight format, so the model cannot run.",
+                        weight.name, weight.type->name);
+        }
+    }
+}
 
 Context::Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range,
                  const cpu::KernelSet& kernels)

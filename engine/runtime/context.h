@@ -9,6 +9,11 @@
 
 namespace qs::runtime {
 
+/// The length of a context whose options name none.
+int defaultLength(const Model& model);
+/// Throws if a weight has a type that the backend cannot compute with.
+void requireKernels(const graph::Graph& graph, const graph::Backend& backend);
+
 /// A model with its cache and scratch memory. Use it from one thread at a time.
 class Context {
 public:

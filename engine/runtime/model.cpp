@@ -1,7 +1,5 @@
 #include "runtime/model.h"
 
-#include <set>
-
 #include "base/error.h"
 
 namespace qs::runtime {
@@ -25,6 +23,9 @@ std::string runnableArchitecture(const gguf::File& file) {
     if (file.bigEndian()) {
         throw Error("This file is big-endian, so it can be explored but not run. Use a little-endian copy.");
     }
+    if (file.tensors().empty()) {
+        throw Error("This file holds no tensors, so there is nothing to run. Open the whole model.");
+    }
     const auto architecture = file.metadata().string("general.architecture");
     if (!architecture)
         throw Error("This file names no architecture (general.architecture), so it cannot run.");
@@ -33,17 +34,12 @@ std::string runnableArchitecture(const gguf::File& file) {
 
 /// A tensor that the graph never reads means a feature that we would leave out.
 void requireAllUsed(const models::WeightTable& weights, const graph::Graph& graph) {
-    std::set<std::string_view> used;
-    for (const graph::Node& node : graph.nodes()) {
-        for (const graph::Weight& weight : node.weights) used.insert(weight.name);
-    }
-    for (const auto& [name, weight] : weights) {
-        if (used.contains(name)) continue;
-        throw Error(
-            "Quantscope does not know what to do with the tensor {} ({} unused in all), so the model would "
-            "run wrongly.",
-            name, weights.size() - used.size());
-    }
+    const std::vector<std::string> unused = models::unusedWeights(weights, graph);
+    if (unused.empty()) return;
+    throw Error(
+        "Quantscope does not know what to do with the tensor {} ({} unused in all), so the model would run "
+        "wrongly.",
+        unused.front(), unused.size());
 }
 
 }  // namespace

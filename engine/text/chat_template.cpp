@@ -71,13 +71,14 @@ ChatTemplate::ChatTemplate(std::string_view source, std::string bosText, std::st
     try {
         program_ = jinja::parse(source, line);
     } catch (const Error& error) {
-        throw TemplateError("The chat template cannot be read at line {}: {}", line, error.what());
+        throw TemplateError(line, "The chat template cannot be read at line {}: {}", error.what());
     }
 }
 
-MarkedText ChatTemplate::render(std::span<const ChatMessage> messages) const {
-    Json context = {{"messages", Json::array()}, {"add_generation_prompt", true}, {"tools", nullptr},
-                    {"documents", nullptr},      {"bos_token", bosText_},         {"eos_token", eosText_}};
+MarkedText ChatTemplate::render(std::span<const ChatMessage> messages, bool startsReply) const {
+    Json context = {{"messages", Json::array()}, {"add_generation_prompt", startsReply},
+                    {"tools", nullptr},          {"documents", nullptr},
+                    {"bos_token", bosText_},     {"eos_token", eosText_}};
     for (const ChatMessage& turn : messages) {
         context["messages"].push_back({{"role", turn.role}, {"content", turn.content}});
     }
@@ -95,10 +96,10 @@ MarkedText ChatTemplate::renderContext(const Json& context, const std::tm& now) 
     try {
         return evaluator.render(program_->body, scope).marked();
     } catch (const jinja::Refusal& refusal) {
-        throw TemplateError("The chat template refuses this conversation at line {}: {}", line,
+        throw TemplateError(line, "The chat template refuses this conversation at line {}: {}",
                             refusal.what());
     } catch (const Error& error) {
-        throw TemplateError("The chat template fails at line {}: {}", line, error.what());
+        throw TemplateError(line, "The chat template fails at line {}: {}", error.what());
     }
 }
 

@@ -24,6 +24,16 @@ struct ChatMessage {
 class TemplateError : public Error {
 public:
     using Error::Error;
+
+    template <class... Arguments>
+    TemplateError(int line, const char* pattern, const Arguments&... arguments)
+        : Error(pattern, line, arguments...), line_(line) {}
+
+    /// Counted from 1, and the pattern's first field. 0 for an error that has no place.
+    int line() const { return line_; }
+
+private:
+    int line_ = 0;
 };
 
 /// A Jinja chat template, with the variables that transformers gives it. Immutable and cheap to copy, so
@@ -32,8 +42,9 @@ class ChatTemplate {
 public:
     ChatTemplate(std::string_view source, std::string bosText, std::string eosText);
 
-    /// The prompt for the next reply. Every message's content is marked as the user's.
-    MarkedText render(std::span<const ChatMessage> messages) const;
+    /// The prompt for the next reply, or without `startsReply` the conversation as it stands. Every message's
+    /// content is marked as the user's.
+    MarkedText render(std::span<const ChatMessage> messages, bool startsReply = true) const;
 
     /// Renders with the variables in the object `context`, which may replace `bos_token` and `eos_token`.
     /// Every string in `messages`, `tools` and `documents` is marked as the user's, except the messages'

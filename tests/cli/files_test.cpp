@@ -48,15 +48,17 @@ private slots:
         const QJsonObject json = parsed(result.out);
         QCOMPARE(json["kind"], "model");
         QCOMPARE(json["problems"], QJsonArray());
-        QCOMPARE(json["tensors"][0],
-                 parsed(R"({"name":"zeros","type":"F16","shape":[2,3],"offset":0,"bytes":12,"shard":0})"));
+        QCOMPARE(
+            json["tensors"][0],
+            parsed(
+                R"({"name":"zeros","type":"F16","shape":[2,3],"offset":0,"bytes":12,"shard":0,"role":"zeros"})"));
         QCOMPARE(json["tensors"][1]["offset"], 32);
     }
 
     void inspectPrintsTablesThatCannotDriveTheTerminal() {
         const auto result = runCli({"inspect", path_});
         VERIFY_HAS(result.out, "Small \\x1b[2J");
-        VERIFY_HAS(result.out, "zeros   F16   2 x 3  12 B\n");
+        VERIFY_HAS(result.out, "zeros   F16   2 x 3  12 B         zeros\n");
         QCOMPARE(result.out.find('\x1b'), std::string::npos);
     }
 
