@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/health_json.h"
 #include "cli/terminal.h"
+#include "integrity/pins.h"
 
 namespace qs::cli {
 
@@ -32,6 +33,15 @@ void addHealth(Json& result, const analysis::Health& health) {
 
 namespace {
 
+bool pinIsInDoubt(const gguf::File& file) {
+    try {
+        return integrity::pinStatus(file).state == integrity::PinStatus::State::Touched;
+    } catch (const Error&) {
+        // The report tells of it.
+        return false;
+    }
+}
+
 class HealthCommand : public Command {
 public:
     std::vector<Argument> arguments() override {
@@ -41,6 +51,8 @@ public:
     void run() override {
         const auto file = gguf::File::open(path_);
         const TerminalProgress terminal;
+        if (pinIsInDoubt(*file))
+            integrity::checkPin(*file, integrity::computeChecksums(*file, terminal.progress()));
         const analysis::Health health = analysis::withValueChecks(
             analysis::checkHeader(file, terminal.progress()), *file,
             analysis::measureModel(*file, analysis::cachedStatistics(*file), terminal.progress()));

@@ -3,6 +3,7 @@
 #include "analysis/health_checks.h"
 #include "base/utf8.h"
 #include "cpu/cpu_backend.h"
+#include "integrity/pins.h"
 #include "runtime/context.h"
 
 namespace qs::analysis {
@@ -28,6 +29,25 @@ std::string refusalHeadline(gguf::Kind kind) {
             break;
     }
     return message("Quantscope cannot run this file");
+}
+
+/// Returns why the pin stops a chat, if it does.
+std::string checkPin(const gguf::File& file, Findings& findings) {
+    using enum integrity::PinStatus::State;
+    try {
+        const integrity::PinStatus pin = integrity::pinStatus(file);
+        if (pin.state == Touched) {
+            findings.push_back({Severity::Note, pinFinding,
+                                message("The file may have changed since it was pinned"), pin.text});
+        }
+        if (pin.state != Changed) return {};
+        findings.push_back({Severity::Problem, pinFinding, message("The file is not the one that was pinned"),
+                            pin.text,
+                            message("Restore the file or, if you expected this, unpin it or pin it again.")});
+    } catch (const Error& error) {
+        findings.push_back({Severity::Problem, pinFinding, message("The pins cannot be read"), error.what()});
+    }
+    return findings.back().text;
 }
 
 /// Empty if the model can answer the first message.
@@ -102,7 +122,9 @@ Health checkHeader(const std::shared_ptr<const gguf::File>& file, const Progress
         checkTensors(*file, health.findings);
         text = checkText(*file, health.findings, progress);
     }
-    health.verdict = judge(file, text);
+    const std::string brokenPin = checkPin(*file, health.findings);
+    health.verdict = brokenPin.empty() ? judge(file, text)
+                                       : Verdict{false, false, refusalHeadline(file->kind()), brokenPin};
 
     sortWorstFirst(health.findings);
     shorten(health.verdict.reason);

@@ -26,6 +26,9 @@ struct Finding {
     std::vector<AffectedTensor> tensors = {};
 };
 
+/// The id of the one finding that can change while the file stays the same.
+constexpr std::string_view pinFinding = "pin";
+
 /// What runtime::Chat does with the file and default options, given the memory.
 struct Verdict {
     bool runs = false;
