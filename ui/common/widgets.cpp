@@ -1,6 +1,8 @@
 #include "common/widgets.h"
 
+#include <QClipboard>
 #include <QEvent>
+#include <QGuiApplication>
 #include <QPainter>
 #include <QProgressBar>
 
@@ -92,6 +94,15 @@ QPushButton* makeToggle(const QString& text) {
     QPushButton* button = makeButton(text, "toggle");
     button->setCheckable(true);
     return button;
+}
+
+void copyAndConfirm(const QString& text, QPushButton* button) {
+    QGuiApplication::clipboard()->setText(text);
+    const QString confirmation = QGuiApplication::translate("widgets", "Copied");
+    if (button->text() == confirmation) return;
+    QTimer::singleShot(1500, button, [button, caption = button->text()] { button->setText(caption); });
+    button->setMinimumWidth(button->width());
+    button->setText(confirmation);
 }
 
 QProgressBar* makeProgressBar(const QString& accessibleName) {

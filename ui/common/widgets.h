@@ -25,6 +25,8 @@ QLabel* makeLine(const QString& text = {}, const char* role = "");
 QPushButton* makeButton(const QString& text, const char* role = "");
 /// A small button that stays on or off.
 QPushButton* makeToggle(const QString& text);
+/// Puts `text` on the clipboard, and has `button` say so for a moment.
+void copyAndConfirm(const QString& text, QPushButton* button);
 QProgressBar* makeProgressBar(const QString& accessibleName);
 void showProgress(QProgressBar* bar, const JobStatus& status);
 /// Lets the wheel scroll the panel that a control is in, instead of changing its value on the way past.
