@@ -1,148 +1,113 @@
 #include "common/filter_table.h"
 
-#include <QAction>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QLineEdit>
-#include <QPainter>
-#include <QSortFilterProxyModel>
-#include <QStyledItemDelegate>
-#include <QTableView>
+#include <QMenu>
 
+#include "base/spreadsheet.h"
+#include "common/table_model.h"
+#include "common/table_selection.h"
+#include "common/table_view.h"
 #include "common/texts.h"
-#include "common/theme.h"
 #include "common/widgets.h"
 
 namespace qs::ui {
 namespace {
 
-constexpr int cellPadding = 8;
-
-QStringList cellsOf(const QAbstractItemModel& model, int row) {
-    QStringList cells;
-    for (int column = 0; column < model.columnCount(); ++column) {
-        cells << model.index(row, column).data().toString();
-    }
-    return cells;
+QString pastedCell(QString text, bool numeric) {
+    return numeric ? text.replace(u'−', u'-') : fromUtf8(spreadsheetText(text.toStdString()));
 }
 
-class WordFilter : public QSortFilterProxyModel {
-public:
-    using QSortFilterProxyModel::QSortFilterProxyModel;
-
-    void setWords(const QString& text) {
-        words_ = text.simplified().split(u' ', Qt::SkipEmptyParts);
-        // One layout change, where invalidateFilter() would signal each run of rows apart.
-        invalidate();
-    }
-
-protected:
-    bool filterAcceptsRow(int row, const QModelIndex&) const override {
-        if (words_.isEmpty()) return true;
-        const QString line = cellsOf(*sourceModel(), row).join(u'\t');
-        return std::all_of(words_.begin(), words_.end(),
-                           [&](const QString& word) { return line.contains(word, Qt::CaseInsensitive); });
-    }
-
-    bool lessThan(const QModelIndex& left, const QModelIndex& right) const override {
-        const QVariant key = left.data(SortRole);
-        if (key.isValid()) return key.toDouble() < right.data(SortRole).toDouble();
-        return naturalLess(left.data().toString(), right.data().toString());
-    }
-
-private:
-    QStringList words_;
-};
-
-class CellPainter : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& cell, const QModelIndex& index) const override {
-        QStyleOptionViewItem option = cell;
-        initStyleOption(&option, index);
-        painter->save();
-        if (option.state & QStyle::State_Selected) painter->fillRect(option.rect, colour(Token::Selection));
-        QRect bar = option.rect.adjusted(cellPadding, 3, 0, -3);
-        bar.setLeft(bar.right() + 1 - qRound(bar.width() * index.data(BarRole).toDouble()));
-        if (!bar.isEmpty()) painter->fillRect(bar, colour(Token::Bar));
-
-        QRect line = option.rect.adjusted(cellPadding, 0, -cellPadding, 0);
-        if (const QVariant swatch = index.data(SwatchRole); swatch.isValid()) {
-            paintSwatch(*painter, line, swatch.value<QColor>());
-            line.setLeft(line.left() + swatchWidth);
-        }
-        const QVariant ink = index.data(Qt::ForegroundRole);
-        painter->setPen(ink.isValid() ? ink.value<QColor>() : colour(Token::Text));
-        painter->setFont(option.font);
-        painter->drawText(
-            line, static_cast<int>(option.displayAlignment) | Qt::TextSingleLine,
-            option.fontMetrics.elidedText(option.text.simplified(), Qt::ElideRight, line.width()));
-        painter->restore();
-    }
-};
+QMenu* makeMenu(QWidget* owner) {
+    auto* menu = new QMenu(owner);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    return menu;
+}
 
 }  // namespace
 
-FilterTable::FilterTable(QAbstractItemModel* model, const QString& accessibleName, const QList<int>& widths)
-    : filter_(new QLineEdit), count_(makeLabel({}, "muted")), view_(new QTableView) {
-    auto* words = new WordFilter(this);
-    rows_ = words;
-    rows_->setSourceModel(model);
-
+FilterTable::FilterTable(Jobs& jobs, const QString& accessibleName, const QList<TableColumn>& columns)
+    : model_(new TableModel(columns)),
+      selection_(new TableSelection(*model_)),
+      view_(new TableView(*model_, *selection_)),
+      filter_(new QLineEdit),
+      count_(makeLabel({}, "muted")),
+      controls_(makeRow()),
+      copy_(view_->addAction(tr("&Copy"), QKeySequence::Copy, this, &FilterTable::copySelection)),
+      arranging_(jobs),
+      copying_(jobs) {
+    model_->setParent(view_);
+    copy_->setShortcutContext(Qt::WidgetShortcut);
     filter_->setAccessibleName(tr("Filter: %1").arg(accessibleName));
     filter_->setClearButtonEnabled(true);
-    connect(filter_, &QLineEdit::textChanged, this, [this, words](const QString& text) {
-        words->setWords(text);
-        showCount();
-        announceCurrentRow();
+    filter_->installEventFilter(this);
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        rearrange(text.isEmpty() ? Scroll::ToCurrentRow : Scroll::ToTop);
     });
-    connect(rows_, &QAbstractItemModel::modelReset, this, &FilterTable::showCount);
 
     view_->setAccessibleName(accessibleName);
-    view_->setModel(rows_);
-    view_->setItemDelegate(new CellPainter(this));
-    view_->setShowGrid(false);
-    view_->setTabKeyNavigation(false);
-    view_->setSelectionBehavior(QAbstractItemView::SelectRows);
-    view_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
-    view_->verticalHeader()->hide();
-    view_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
-    connect(view_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
-            &FilterTable::announceCurrentRow);
+    view_->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(view_, &QWidget::customContextMenuRequested, this, &FilterTable::openRowMenu);
+    connect(view_, &TableView::rowActivated, this, &FilterTable::rowActivated);
+    connect(view_, &TableView::typed, this, [this](const QString& text) {
+        if (text.trimmed().isEmpty() || !text.front().isPrint()) return;
+        focusFilter();
+        filter_->insert(text);
+    });
+    connect(selection_, &TableSelection::chosenByUser, this, &FilterTable::selectionChanged);
 
-    // Rows start in the file's order, and a third click on a heading returns to it.
     QHeaderView* header = view_->horizontalHeader();
-    header->setHighlightSections(false);
-    header->setSortIndicator(-1, Qt::AscendingOrder);
-    header->setSortIndicatorClearable(true);
-    view_->setSortingEnabled(true);
-    const int digit = fontMetrics().horizontalAdvance(u'0');
-    for (int column = 0; column < widths.size(); ++column) {
-        if (widths[column] == 0) {
-            header->setSectionResizeMode(column, QHeaderView::Stretch);
-        } else {
-            header->resizeSection(column, widths[column] * digit + 2 * cellPadding);
-        }
-    }
+    connect(header, &QHeaderView::sortIndicatorChanged, this, [this] { rearrange(Scroll::ToTop); });
+    header->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(header, &QWidget::customContextMenuRequested, this, [this, header](const QPoint& place) {
+        QMenu* menu = makeMenu(this);
+        addColumnChoices(menu);
+        menu->popup(header->mapToGlobal(place));
+    });
 
-    QAction* copy = view_->addAction(tr("&Copy"), QKeySequence::Copy, this, &FilterTable::copySelection);
-    copy->setShortcutContext(Qt::WidgetShortcut);
-    view_->setContextMenuPolicy(Qt::ActionsContextMenu);
-
-    QHBoxLayout* top = makeRow();
-    top->addWidget(filter_, 1);
-    top->addWidget(count_);
+    controls_->addWidget(filter_, 1);
+    controls_->addWidget(count_);
     QVBoxLayout* column = makeColumn(this, 0, 6);
-    column->addLayout(top);
+    column->addLayout(controls_);
     column->addWidget(view_, 1);
     setFocusProxy(view_);
     showCount();
 }
 
-void FilterTable::setPlaceholder(const QString& text) {
-    filter_->setPlaceholderText(text);
+void FilterTable::setRows(TableRowsPtr rows) {
+    model_->reset(std::move(rows), {});
+    selection_->setRows(-1, {});
+    rearrange(Scroll::ToTop);
+    if (arranging_.busy()) showCount();
+}
+
+void FilterTable::updateRows(TableRowsPtr rows) {
+    model_->setCells(std::move(rows));
+    // Starting over at each update could keep a long sort from ever finishing.
+    cellsAreNewer_ = true;
+    if (!arranging_.busy()) rearrange(Scroll::Stay);
+}
+
+void FilterTable::setPlaceholders(const QString& filter, const QString& noRows) {
+    filter_->setPlaceholderText(filter);
+    noRows_ = noRows;
+    showCount();
+}
+
+void FilterTable::addControl(QWidget* control) {
+    controls_->addWidget(control);
+}
+
+void FilterTable::setColumnShown(int column, bool shown) {
+    view_->setColumnShown(column, shown);
+}
+
+void FilterTable::setGrouped(bool grouped) {
+    grouped_ = grouped;
+    rearrange(Scroll::ToCurrentRow);
 }
 
 void FilterTable::focusFilter() {
@@ -150,27 +115,158 @@ void FilterTable::focusFilter() {
     filter_->selectAll();
 }
 
-void FilterTable::selectFirstRow() {
-    view_->selectRow(0);
+void FilterTable::clearQuery() {
+    filter_->clear();
+    view_->horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
 }
 
-void FilterTable::announceCurrentRow() {
-    emit currentRowChanged(rows_->mapToSource(view_->currentIndex()).row());
+const std::vector<int>& FilterTable::shownRows() const {
+    return model_->order().rows;
 }
 
-void FilterTable::copySelection() const {
-    QStringList lines;
-    for (int row = 0; row < rows_->rowCount(); ++row) {
-        if (view_->selectionModel()->isRowSelected(row)) lines << cellsOf(*rows_, row).join(u'\t');
-    }
-    if (!lines.isEmpty()) QGuiApplication::clipboard()->setText(lines.join(u'\n'));
+void FilterTable::copyShownRows() {
+    copy(shownRows());
+}
+
+int FilterTable::currentRow() const {
+    return selection_->currentRow();
+}
+
+std::vector<int> FilterTable::selectedRows() const {
+    return selection_->rows();
+}
+
+void FilterTable::select(int current, const std::vector<int>& rows) {
+    selection_->setRows(current, rows);
+    model_->expandGroupOf(current);
+    view_->showSelection();
+    view_->scrollToCurrentRow();
+}
+
+bool FilterTable::eventFilter(QObject*, QEvent* event) {
+    if (event->type() != QEvent::KeyPress || model_->rowCount() == 0) return false;
+    const int key = static_cast<QKeyEvent*>(event)->key();
+    if (key != Qt::Key_Down && key != Qt::Key_Return && key != Qt::Key_Enter) return false;
+    view_->setFocus();
+    view_->setCurrentIndex(model_->index(0, 0));
+    return true;
+}
+
+void FilterTable::rearrange(Scroll scroll) {
+    arranging_.abandon();
+    cellsAreNewer_ = false;
+    const QHeaderView* header = view_->horizontalHeader();
+    const int column = header->sortIndicatorSection();
+    const TableQuery query{.filter = filter_->text(),
+                           .sortColumn = column,
+                           .numeric = column >= 0 && model_->columns()[column].numeric,
+                           .descending = header->sortIndicatorOrder() == Qt::DescendingOrder,
+                           .grouped = grouped_};
+    const auto show = [this, scroll](const TableOrder& order) {
+        model_->setOrder(order);
+        if (scroll != Scroll::Stay) view_->scrollToTop();
+        if (scroll == Scroll::ToCurrentRow) view_->scrollToCurrentRow();
+        showCount();
+        if (cellsAreNewer_) rearrange(Scroll::Stay);
+    };
+    const TableRowsPtr& rows = model_->rows();
+    if (!rows) return show({});
+    if (query.changesNothing()) return show(arrange(*rows, query));
+    arranging_.start(
+        {}, [rows, query](const Progress& progress) { return arrange(*rows, query, progress); }, show,
+        [this](const Failure& failure) {
+            model_->setOrder({});
+            view_->setEmptyText(failure.text);
+        });
 }
 
 void FilterTable::showCount() {
-    const int shown = rows_->rowCount();
-    const int all = rows_->sourceModel()->rowCount();
-    count_->setText(shown == 0 ? tr("No matches") : tr("%1 of %2").arg(numberText(shown), numberText(all)));
+    const int all = model_->rows() ? model_->rows()->count() : 0;
+    count_->setText(tr("%1 of %2").arg(numberText(std::ssize(shownRows())), numberText(all)));
     count_->setVisible(!filter_->text().isEmpty());
+    view_->setEmptyText(all == 0 ? noRows_ : arranging_.busy() ? QString() : tr("No matches"));
+}
+
+void FilterTable::copy(std::vector<int> rows) {
+    if (rows.empty()) return;
+    QList<std::pair<int, bool>> columns;
+    for (int column = 0; column < model_->columnCount(); ++column) {
+        if (!view_->isColumnHidden(column)) columns.emplaceBack(column, model_->columns()[column].numeric);
+    }
+    copying_.start(
+        {},
+        [cells = model_->rows(), rows = std::move(rows), columns](const Progress& progress) {
+            QString text;
+            for (const int row : rows) {
+                progress.throwIfCancelled();
+                for (const auto& [column, numeric] : columns)
+                    text.append(pastedCell(cells->wholeText(row, column), numeric)).append(u'\t');
+                text.back() = u'\n';
+                throwIfTooMuchToCopy(text.size());
+            }
+            text.chop(1);
+            return text;
+        },
+        [](const QString& text) { QGuiApplication::clipboard()->setText(text); },
+        [this](const Failure& failure) {
+            count_->setText(failure.text);
+            count_->show();
+        });
+}
+
+void FilterTable::copySelection() {
+    std::vector<int> rows = shownRows();
+    std::erase_if(rows, [this](int row) { return !selection_->holds(row); });
+    copy(std::move(rows));
+}
+
+void FilterTable::openRowMenu(const QPoint& place) {
+    QMenu* menu = makeMenu(this);
+    menu->addAction(copy_);
+    emit menuOpening(menu);
+    menu->addSeparator();
+    if (grouped_) {
+        menu->addAction(tr("Collapse all"), this, [this] { model_->setAllCollapsed(true); });
+        menu->addAction(tr("Expand all"), this, [this] { model_->setAllCollapsed(false); });
+    }
+    // The keyboard cannot reach the headings.
+    addSortChoices(menu->addMenu(tr("&Sort by")));
+    addColumnChoices(menu->addMenu(tr("C&olumns")));
+    menu->popup(view_->viewport()->mapToGlobal(place));
+}
+
+void FilterTable::addColumnChoices(QMenu* menu) {
+    menu->setToolTipsVisible(true);
+    for (int column = 1; column < model_->columnCount(); ++column) {
+        QAction* choice = menu->addAction(model_->columns()[column].title);
+        choice->setToolTip(model_->columns()[column].tip);
+        choice->setCheckable(true);
+        choice->setChecked(!view_->isColumnHidden(column));
+        connect(choice, &QAction::toggled, this,
+                [this, column](bool shown) { setColumnShown(column, shown); });
+    }
+}
+
+void FilterTable::addSortChoices(QMenu* menu) {
+    QHeaderView* header = view_->horizontalHeader();
+    for (int column = -1; column < model_->columnCount(); ++column) {
+        if (column >= 0 && view_->isColumnHidden(column)) continue;
+        const bool inUse = column == header->sortIndicatorSection();
+        const bool reverses = inUse && header->sortIndicatorOrder() == Qt::AscendingOrder;
+        QAction* choice =
+            menu->addAction(column < 0 ? tr("Original order") : model_->columns()[column].title);
+        choice->setCheckable(true);
+        choice->setChecked(inUse);
+        connect(choice, &QAction::triggered, header, [=] {
+            header->setSortIndicator(column, reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
+        });
+    }
+}
+
+void throwIfTooMuchToCopy(size_t characters) {
+    constexpr size_t mostMillions = 32;
+    if (characters > mostMillions * 1'000'000)
+        throw Error("Not copied: over {} million characters. Export it instead.", mostMillions);
 }
 
 }  // namespace qs::ui
