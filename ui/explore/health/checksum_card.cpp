@@ -61,6 +61,7 @@ ChecksumCard::ChecksumCard(Exploration& exploration)
       digests_(makeBox(tr("SHA-256"), "code")),
       pasted_(makeBox(tr("Expected SHA-256"), "")),
       verdict_(makeParagraph()),
+      match_(makeParagraph({}, "good")),
       mismatch_(new Notice(u"mismatchNotice"_qs, Notice::Dismissal::Never)),
       pinText_(makeParagraph({}, "muted")),
       pin_(makeButton({})),
@@ -100,7 +101,7 @@ void ChecksumCard::layOut() {
     top->addWidget(heading, 1);
     top->addWidget(main_);
     for (QWidget* widget : std::initializer_list<QWidget*>{hint_, progress_, digests_, pasted_, verdict_,
-                                                           mismatch_, trouble_}) {
+                                                           match_, mismatch_, trouble_}) {
         column->addWidget(widget);
     }
     QHBoxLayout* bottom = makeRow(nullptr, 0, 8);
@@ -154,6 +155,7 @@ void ChecksumCard::compute(Then then) {
         },
         [this](const Failure& failure) {
             checksums_.clear();
+            if (!expected_.empty()) hideVerdict();
             fail(failure);
         });
     showState();
@@ -188,12 +190,17 @@ void ChecksumCard::fail(const Failure& failure) {
     showState();
 }
 
+void ChecksumCard::hideVerdict() {
+    verdict_->hide();
+    match_->hide();
+    mismatch_->hide();
+}
+
 void ChecksumCard::readPasted() {
     const QString text = pasted_->toPlainText().trimmed();
     expected_.clear();
     doubted_ = false;
-    verdict_->hide();
-    mismatch_->hide();
+    hideVerdict();
     try {
         if (!text.isEmpty()) expected_ = integrity::parseExpected(text.toStdString());
     } catch (const Error& error) {
@@ -207,16 +214,17 @@ void ChecksumCard::readPasted() {
 
 void ChecksumCard::compare() {
     if (expected_.empty()) return;
-    verdict_->hide();
-    mismatch_->hide();
+    hideVerdict();
     try {
         const auto comparison = integrity::compare(*exploration_.model()->file, checksums_, expected_);
         const QString text = fromUtf8(comparison.text);
         doubted_ = comparison.overall == integrity::Match::Different;
         if (doubted_) {
             mismatch_->say(text);
+        } else if (comparison.overall == integrity::Match::Same) {
+            showText(match_, u"✓ "_qs + text);
         } else {
-            showText(verdict_, comparison.overall == integrity::Match::Same ? u"✓ "_qs + text : text);
+            showText(verdict_, text);
         }
     } catch (const Error& error) {
         doubted_ = true;

@@ -38,6 +38,7 @@ private:
     void refresh(const FileAction& change = {});
     void adopt(const PinReading& reading);
     void fail(const Failure& failure);
+    void hideVerdict();
     void readPasted();
     void compare();
     void showDigests();
@@ -56,6 +57,7 @@ private:
     QPlainTextEdit* digests_;
     QPlainTextEdit* pasted_;
     QLabel* verdict_;
+    QLabel* match_;
     Notice* mismatch_;
     QLabel* pinText_;
     QPushButton* pin_;
