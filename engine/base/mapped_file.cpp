@@ -134,6 +134,13 @@ std::string MappedFile::currentStamp() const {
     return stampOf(status);
 }
 
+bool MappedFile::isReplaced() const {
+    struct stat opened = {};
+    struct stat named = {};
+    return fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
+           opened.st_dev != named.st_dev || opened.st_ino != named.st_ino;
+}
+
 void MappedFile::throwIfChanged() const {
     struct stat status = {};
     if ((guard_ >= 0 && guards[guard_].faulted) || fstat(descriptor_, &status) != 0 ||

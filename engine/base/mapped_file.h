@@ -27,6 +27,8 @@ public:
     /// The stamp that the open file has now. Waits a moment if it was only just written, since a second write
     /// within one tick of the file system's clock would leave the stamp as it is.
     std::string currentStamp() const;
+    /// Whether path() now leads to another file, or to none.
+    bool isReplaced() const;
 
     /// Throws if the file was shortened or rewritten in place. Renaming another file over it does no harm.
     void throwIfChanged() const;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/mapped_file.h"
 #include "gguf/diagnosis.h"
+#include "gguf/shard.h"
 #include "integrity/pin_store.h"
 
 namespace qs::integrity {
@@ -118,6 +118,20 @@ PinStatus judgeAll(const std::vector<Pin>& pins, const std::function<Checksums(c
     return worst;
 }
 
+/// The verdict is on the bytes that are open, which outlast a rename.
+PinStatus noteReplacement(const gguf::File& file, PinStatus status) {
+    if (status.state == NotPinned || status.state == Changed) return status;
+    for (size_t index = 0, count = file.shardPaths().size(); index < count; ++index) {
+        const gguf::Shard& shard = file.shard(index);
+        if (!shard.mapping->isReplaced()) continue;
+        return {
+            status.state,
+            message("Pinned, but {} was replaced or removed after it was opened. Open it again to check it.",
+                    shard.fileName())};
+    }
+    return status;
+}
+
 void remember(const Pin& seen, const Checksums& checksums) {
     if (std::ranges::equal(seen.lastSeen, checksums, {}, &Checksum::stamp, &Checksum::stamp) &&
         std::ranges::equal(seen.lastSeen, checksums, {}, &Checksum::sha256, &Checksum::sha256)) {
@@ -137,15 +151,16 @@ void remember(const Pin& seen, const Checksums& checksums) {
 }  // namespace
 
 PinStatus pinStatus(const gguf::File& file) {
-    return judgeAll(pinsOn(file.shardPaths()),
-                    [&](const Pin& pin) { return knownChecksums(file, pin.lastSeen); });
+    const auto known = [&](const Pin& pin) { return knownChecksums(file, pin.lastSeen); };
+    return noteReplacement(file, judgeAll(pinsOn(file.shardPaths()), known));
 }
 
 PinStatus checkPin(const gguf::File& file, const Checksums& checksums) {
-    return judgeAll(pinsOn(file.shardPaths()), [&](const Pin& pin) {
+    const auto fresh = [&](const Pin& pin) {
         remember(pin, checksums);
         return checksums;
-    });
+    };
+    return noteReplacement(file, judgeAll(pinsOn(file.shardPaths()), fresh));
 }
 
 void throwIfPinBroken(const gguf::File& file, const Progress& progress) {
@@ -169,7 +184,8 @@ void pin(const gguf::File& file, const Checksums& checksums) {
     const std::vector<fs::path> shards = file.shardPaths();
     const Identity identity(shards);
     for (size_t index = 0; index < shards.size(); ++index) {
-        if (MappedFile(shards[index]).stamp() == checksums.at(index).stamp) continue;
+        const MappedFile& mapping = *file.shard(index).mapping;
+        if (!mapping.isReplaced() && mapping.currentStamp() == checksums.at(index).stamp) continue;
         throw Error("{} changed on disk after it was opened, so it was not pinned. Open it again.",
                     shards[index].string());
     }

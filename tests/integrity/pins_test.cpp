@@ -174,7 +174,9 @@ private slots:
         scratch_.write("m.gguf", model(1));
         QVERIFY(load(path) > 0);
 
+        const auto restored = gguf::File::open(path);
         scratch_.write("m.gguf", model(2));
+        QVERIFY(pinStatus(*restored).text.find("was replaced") != std::string::npos);
         QS_VERIFY_ERROR(load(path), "has changed");
         QS_VERIFY_ERROR(pin(*openedBefore, computeChecksums(*openedBefore)), "Open it again");
         pinFile(path);
