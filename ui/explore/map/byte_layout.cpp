@@ -206,7 +206,7 @@ void ByteLayout::paintRow(QPainter& painter, const Strip& strip, int row, const 
 }
 
 QString ByteLayout::describe(const Piece& piece) const {
-    const QString where = tr("From byte %1").arg(QLocale().toString(static_cast<qulonglong>(piece.start)));
+    QString where = tr("From byte %1").arg(QLocale().toString(static_cast<qulonglong>(piece.start)));
     if (piece.tensor >= 0) return where;
     const QString what = piece.tensor == header ? tr("Header, metadata and tensor table") : tr("Padding");
     return joinFacts({what, bytesText(piece.end - piece.start)}) + u'\n' + where;

@@ -1,6 +1,7 @@
 #include "explore/map/map_grid.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/arithmetic.h"
 
@@ -17,7 +18,7 @@ struct Spot {
     int column;
     int tensor;
 
-    auto operator<=>(const Spot&) const = default;
+    auto key() const { return std::tie(stack, firstColumn, row, column, tensor); }
 };
 
 int bandWidth(const gguf::Stack& stack) {
@@ -43,7 +44,7 @@ std::vector<Spot> sortedSpots(const gguf::Structure& structure) {
             spots.push_back({stack, place.column - column, place.row, column, tensor});
         }
     }
-    std::sort(spots.begin(), spots.end());
+    std::sort(spots.begin(), spots.end(), [](const Spot& a, const Spot& b) { return a.key() < b.key(); });
     return spots;
 }
 
