@@ -132,7 +132,8 @@ void checkVocabularySize(const gguf::File& file, Findings& findings) {
     const gguf::Tensor* table = file.find("token_embd.weight");
     if (!tokens || !tokens->isArray() || !table || table->shape.size() != 2) return;
     const uint64_t rows = table->shape[1];
-    if (rows == tokens->size()) return;
+    // A table that is stored the wrong way round has its width here.
+    if (rows == tokens->size() || table->shape[0] == tokens->size()) return;
     const std::string sizes =
         message("The vocabulary has {} tokens, and the embedding has {} rows.", tokens->size(), rows);
     if (rows < tokens->size()) {

@@ -26,8 +26,10 @@ public:
     StyleKey(const QString& caption, Listing::Style style, const QString& meaning) : style_(style) {
         setAccessibleName(caption);
         setToolTip(meaning);
-        setFont(ListingView::formatOf(style).font().resolve(fixedFont()));
-        setFixedSize(fontMetrics().size(0, caption) + QSize(8, 2));
+        QFont face = fixedFont();
+        face.setBold(ListingView::formatOf(style).font().bold());
+        setFont(face);
+        setFixedSize(fontMetrics().size(0, caption) + QSize(8, 0));
     }
 
 protected:
@@ -112,6 +114,8 @@ QWidget* TemplateTab::makeSourceCard() {
     names_->setAccessibleName(tr("Template"));
     names_->setToolTip(tr("This file has several templates. Chat uses the default one."));
     names_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    // As high as the buttons, so that the two cards line up.
+    names_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     QPushButton* copy = makeButton(tr("Copy"));
     copy->setAccessibleName(tr("Copy the source"));
     connect(copy, &QPushButton::clicked, this, [this, copy] { copyAndConfirm(fromUtf8(source()), copy); });
