@@ -7,7 +7,6 @@
 #include <QLineEdit>
 #include <QMenu>
 
-#include "base/spreadsheet.h"
 #include "common/table_model.h"
 #include "common/table_selection.h"
 #include "common/table_view.h"
@@ -16,10 +15,6 @@
 
 namespace qs::ui {
 namespace {
-
-QString pastedCell(QString text, bool numeric) {
-    return numeric ? text.replace(u'−', u'-') : fromUtf8(spreadsheetText(text.toStdString()));
-}
 
 QMenu* makeMenu(QWidget* owner) {
     auto* menu = new QMenu(owner);
@@ -156,10 +151,8 @@ void FilterTable::rearrange(Scroll scroll) {
     arranging_.abandon();
     cellsAreNewer_ = false;
     const QHeaderView* header = view_->horizontalHeader();
-    const int column = header->sortIndicatorSection();
     const TableQuery query{.filter = filter_->text(),
-                           .sortColumn = column,
-                           .numeric = column >= 0 && model_->columns()[column].numeric,
+                           .sortColumn = header->sortIndicatorSection(),
                            .descending = header->sortIndicatorOrder() == Qt::DescendingOrder,
                            .grouped = grouped_};
     const auto show = [this, scroll](const TableOrder& order) {
@@ -189,9 +182,9 @@ void FilterTable::showCount() {
 
 void FilterTable::copy(std::vector<int> rows) {
     if (rows.empty()) return;
-    QList<std::pair<int, bool>> columns;
+    QList<int> columns;
     for (int column = 0; column < model_->columnCount(); ++column) {
-        if (!view_->isColumnHidden(column)) columns.emplaceBack(column, model_->columns()[column].numeric);
+        if (!view_->isColumnHidden(column)) columns << column;
     }
     copying_.start(
         {},
@@ -199,8 +192,7 @@ void FilterTable::copy(std::vector<int> rows) {
             QString text;
             for (const int row : rows) {
                 progress.throwIfCancelled();
-                for (const auto& [column, numeric] : columns)
-                    text.append(pastedCell(cells->wholeText(row, column), numeric)).append(u'\t');
+                for (const int column : columns) text.append(cells->copiedText(row, column)).append(u'\t');
                 text.back() = u'\n';
                 throwIfTooMuchToCopy(text.size());
             }
@@ -261,12 +253,6 @@ void FilterTable::addSortChoices(QMenu* menu) {
             header->setSortIndicator(column, reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
         });
     }
-}
-
-void throwIfTooMuchToCopy(size_t characters) {
-    constexpr size_t mostMillions = 32;
-    if (characters > mostMillions * 1'000'000)
-        throw Error("Not copied: over {} million characters. Export it instead.", mostMillions);
 }
 
 }  // namespace qs::ui

@@ -82,7 +82,4 @@ private:
     JobLane copying_;
 };
 
-/// Keeps the clipboard from taking all the memory.
-void throwIfTooMuchToCopy(size_t characters);
-
 }  // namespace qs::ui

@@ -6,7 +6,7 @@ namespace qs::ui {
 namespace {
 
 QVariant alignmentOf(const TableColumn& column) {
-    return static_cast<int>(Qt::AlignVCenter | (column.numeric ? Qt::AlignRight : Qt::AlignLeft));
+    return static_cast<int>(Qt::AlignVCenter | (column.alignsRight ? Qt::AlignRight : Qt::AlignLeft));
 }
 
 }  // namespace

@@ -25,6 +25,10 @@ void sortBy(std::vector<Item>& items, KeyOf keyOf, Less less, const Progress& pr
     for (size_t place = 0; place < items.size(); ++place) items[place] = keyed[place].second;
 }
 
+bool sortsByNumber(const TableRows& rows, const TableQuery& query) {
+    return query.sortColumn >= 0 && rows.isNumeric(query.sortColumn);
+}
+
 auto numberOrder(bool descending) {
     return [descending](double left, double right) {
         if (std::isnan(right)) return !std::isnan(left);
@@ -62,8 +66,8 @@ TableOrder grouped(const TableRows& rows, const std::vector<int>& sorted, const 
     std::vector<size_t> sequence(groups.size());
     std::iota(sequence.begin(), sequence.end(), 0);
     const auto keyOf = [&](size_t group) { return rows.groupKey(groups[group].front()); };
-    if (query.sortColumn < 0 || query.numeric) sortBy(sequence, keyOf, std::less(), progress);
-    if (query.numeric) {
+    if (query.sortColumn < 0 || sortsByNumber(rows, query)) sortBy(sequence, keyOf, std::less(), progress);
+    if (sortsByNumber(rows, query)) {
         const auto totalOf = [&](size_t group) { return rows.groupNumber(groups[group], query.sortColumn); };
         sortBy(sequence, totalOf, numberOrder(query.descending), progress);
     }
@@ -79,7 +83,7 @@ TableOrder grouped(const TableRows& rows, const std::vector<int>& sorted, const 
 
 TableOrder arrange(const TableRows& rows, const TableQuery& query, const Progress& progress) {
     std::vector<int> kept = filtered(rows, query.filter, progress);
-    if (query.numeric) {
+    if (sortsByNumber(rows, query)) {
         const auto numberOf = [&](int row) { return rows.number(row, query.sortColumn); };
         sortBy(kept, numberOf, numberOrder(query.descending), progress);
     } else if (query.sortColumn >= 0) {
@@ -91,16 +95,6 @@ TableOrder arrange(const TableRows& rows, const TableQuery& query, const Progres
         sortBy(kept, textOf, less, progress);
     }
     return query.grouped ? grouped(rows, kept, query, progress) : TableOrder{std::move(kept), {}};
-}
-
-bool holdsWord(std::string_view text, const QString& word) {
-    // Overlapping stretches, so that a huge text is never converted whole.
-    constexpr size_t stretch = 1 << 16;
-    const size_t overlap = 4 * word.size();
-    for (size_t start = 0; start < text.size(); start += stretch) {
-        if (fromUtf8(text.substr(start, stretch + overlap)).contains(word, Qt::CaseInsensitive)) return true;
-    }
-    return false;
 }
 
 }  // namespace qs::ui

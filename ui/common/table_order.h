@@ -11,7 +11,6 @@ namespace qs::ui {
 struct TableQuery {
     QString filter;
     int sortColumn = -1;
-    bool numeric = false;
     bool descending = false;
     bool grouped = false;
 
@@ -35,8 +34,5 @@ struct TableOrder {
 };
 
 TableOrder arrange(const TableRows& rows, const TableQuery& query, const Progress& progress = {});
-
-/// Whether UTF-8 `text` of any length holds `word`, in either case.
-bool holdsWord(std::string_view text, const QString& word);
 
 }  // namespace qs::ui

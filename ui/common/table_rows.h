@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <span>
+#include <string_view>
 
 namespace qs::ui {
 
@@ -21,7 +22,7 @@ struct TableColumn {
     QString title;
     int digits = 10;  ///< Its width.
     QString tip = {};
-    bool numeric = false;    ///< Sorts by TableRows::number(), and is aligned to the right.
+    bool alignsRight = false;
     bool fixedFont = false;  ///< For names and code.
     bool stretches = false;  ///< Takes a share of any spare width.
     bool hidden = false;     ///< Until the user asks for it.
@@ -34,15 +35,17 @@ public:
 
     virtual int count() const = 0;
     virtual QString text(int row, int column) const = 0;
-    /// For the clipboard, where text() is only a preview.
-    virtual QString wholeText(int row, int column) const { return text(row, column); }
+    /// For the clipboard: text() in a form that a spreadsheet takes as a number or as text, as it should.
+    virtual QString copiedText(int row, int column) const;
+    /// Whether the column sorts by number(), and not by its text in natural order.
+    virtual bool isNumeric(int /*column*/) const { return false; }
     /// NaN sorts last in both directions.
     virtual double number(int /*row*/, int /*column*/) const { return NAN; }
     virtual QVariant detail(int /*row*/, int /*column*/, int /*role*/) const { return {}; }
 
     /// Whether one word of a filter finds the row.
     virtual bool holds(int row, const QString& word) const = 0;
-    /// Whether a whole filter names just this row, which then comes first.
+    /// Whether the whole filter is a close match for a row that it finds, which then comes first.
     virtual bool isNamed(int /*row*/, const QString& /*filter*/) const { return false; }
 
     /// When the table is grouped, rows with the same key go under one heading, in the order of the keys.
@@ -52,5 +55,14 @@ public:
 };
 
 using TableRowsPtr = std::shared_ptr<const TableRows>;
+
+/// Whether UTF-8 `text` of any length holds `word`, in either case.
+bool holdsWord(std::string_view text, const QString& word);
+/// Whether `word` is the number `index`.
+bool isIndex(const QString& word, int index);
+/// A cell that stays text when it is pasted in a spreadsheet.
+QString spreadsheetCell(const QString& text);
+/// Keeps the clipboard from taking all the memory.
+void throwIfTooMuchToCopy(size_t characters);
 
 }  // namespace qs::ui

@@ -46,6 +46,12 @@ void TableSelection::mirror(const std::function<void()>& placeCursor) {
     mirroring_ = false;
 }
 
+void TableSelection::mirrorLine(int line) {
+    if (line < 0 || model_.isHeading(line) || !holds(model_.rowsAt(line).front())) return;
+    const QModelIndex cell = model_.index(line, 0);
+    if (!isSelected(cell)) QItemSelectionModel::select(QItemSelection(cell, cell), Select | Rows);
+}
+
 void TableSelection::select(const QItemSelection& lines, SelectionFlags command) {
     // Qt clears with an empty selection when the model is reset, and on a click below the last line.
     if (mirroring_ || lines.isEmpty()) return;

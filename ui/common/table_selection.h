@@ -23,6 +23,8 @@ public:
     /// Brings Qt's selection into line. `placeCursor` moves the view's cursor, which may select what it
     /// likes.
     void mirror(const std::function<void()>& placeCursor);
+    /// Makes sure of one line, in a selection too scattered to be mirrored whole.
+    void mirrorLine(int line);
 
     using QItemSelectionModel::select;
     void select(const QItemSelection& lines, SelectionFlags command) override;

@@ -169,6 +169,7 @@ void TableView::keyPressEvent(QKeyEvent* event) {
 }
 
 void TableView::mousePressEvent(QMouseEvent* event) {
+    selection_.mirrorLine(rowAt(event->pos().y()));
     if (event->button() != Qt::LeftButton || !togglesGroupAt(event->pos()))
         QTableView::mousePressEvent(event);
 }

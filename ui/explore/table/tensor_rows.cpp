@@ -3,7 +3,6 @@
 #include <QLocale>
 
 #include "base/units.h"
-#include "common/table_order.h"
 #include "common/texts.h"
 #include "common/theme.h"
 #include "gguf/shard.h"
@@ -32,10 +31,10 @@ QString figureText(double figure, int column) {
 
 QList<TableColumn> TensorRows::columns() {
     const auto shown = [](const QString& title, int digits, const QString& tip) {
-        return TableColumn{.title = title, .digits = digits, .tip = tip, .numeric = true};
+        return TableColumn{.title = title, .digits = digits, .tip = tip, .alignsRight = true};
     };
     const auto optional = [](const QString& title, int digits, const QString& tip) {
-        return TableColumn{.title = title, .digits = digits, .tip = tip, .numeric = true, .hidden = true};
+        return TableColumn{.title = title, .digits = digits, .tip = tip, .alignsRight = true, .hidden = true};
     };
     return {
         {.title = tr("Name"),

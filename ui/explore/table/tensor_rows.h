@@ -24,6 +24,7 @@ public:
 
     int count() const override;
     QString text(int row, int column) const override;
+    bool isNumeric(int column) const override { return column >= Shape; }
     double number(int row, int column) const override;
     QVariant detail(int row, int column, int role) const override;
     bool holds(int row, const QString& word) const override;
