@@ -72,7 +72,8 @@ std::optional<Token> namedToken(const gguf::Metadata& metadata, const char* key,
 }  // namespace
 
 void Vocabulary::assignRoles(const gguf::Metadata& metadata, Model model) {
-    const bool sentencePiece = model == Model::SentencePiece;
+    // Other kinds spell their tokens as SentencePiece does, but lack its default ids.
+    const bool sentencePiece = metadata.label("tokenizer.ggml.model") == "llama";
     bos_ = namedToken(metadata, "tokenizer.ggml.bos_token_id", size(), sentencePiece ? 1 : noToken);
     eos_ = namedToken(metadata, "tokenizer.ggml.eos_token_id", size(), sentencePiece ? 2 : noToken);
     const bool bosIsTag = bos_ && spelling(*bos_) == "<s>";
