@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(qs_test_support STATIC ${support_sources})
 target_include_directories(qs_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(qs_test_support PUBLIC qs_engine Qt6::Test Qt6::Network)
+target_link_libraries(qs_test_support PUBLIC qs_engine Qt6::Test Qt6::Network TBB::tbb)
 set_source_files_properties(support/tiny_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(qs_test_support PRIVATE
     QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
@@ -35,6 +35,11 @@ endforeach()
 
 add_executable(write_golden_models oracle/write_golden_models.cpp)
 target_link_libraries(write_golden_models PRIVATE qs_test_support)
+
+if(QUANTSCOPE_WINDOW)
+    add_executable(explore_bench bench/explore_bench.cpp)
+    target_link_libraries(explore_bench PRIVATE qs_test_support qs_ui)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_test(NAME cpu_isolation COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"

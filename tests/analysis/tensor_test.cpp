@@ -39,12 +39,16 @@ private slots:
                  (std::vector<uint64_t>{5, 2, 1, 2}));
         QCOMPARE((std::vector{result.min, result.max, result.mean}), (std::vector<double>{-2, 6, 1}));
         QCOMPARE(result.deviation, std::sqrt(36.0 / 5));
+        QCOMPARE(result.kurtosis, (81 + 1 + 1 + 625) / 5.0 / (7.2 * 7.2) - 3);
+        QCOMPARE(result.outlierDistance(), 5 / std::sqrt(7.2));
         QCOMPARE(result.histogram, (std::vector<uint64_t>{1, 3, 0, 1}));
     }
 
     void handlesTensorsWithoutARange() {
         const Statistics constant = measure(RawGguf().floats("t", {0.1F, 0.1F, 0.1F}));
         QCOMPARE(constant.deviation, 0.0);
+        QVERIFY(std::isnan(constant.kurtosis) && std::isnan(constant.outlierDistance()));
+        QVERIFY(std::isnan(measure(RawGguf().values("t", 28, std::vector(99'999, 0.1))).kurtosis));
         QCOMPARE(constant.histogram, (std::vector<uint64_t>{0, 0, 3, 0}));
         for (const std::vector<float>& values : {std::vector<float>{}, std::vector<float>{NAN}}) {
             const Statistics none = measure(RawGguf().floats("t", values));

@@ -82,7 +82,7 @@ private slots:
         const auto result =
             runCli({"tensor", path_, "b", "--json", "--bins", "3", "--npy", scratch_ / "b.npy"});
         QCOMPARE(parsed(result.out), parsed(R"({"name":"b","type":"F32","shape":[3],"min":1,"max":3,"mean":2,
-            "std":1,"zeros":0,"nan":1,"inf":0,"histogram":[1,0,1]})"));
+            "std":1,"kurtosis":-2,"zeros":0,"nan":1,"inf":0,"histogram":[1,0,1]})"));
         VERIFY_HAS(result.err, "b holds 1 NaN");
         QCOMPARE(readFile(scratch_ / "b.npy").substr(128), bytes_.substr(bytes_.size() - 12));
     }

@@ -197,7 +197,7 @@ void HistogramChart::redraw() {
     const double clearance = small.height() / plot.height();
     for (uint64_t mark = 1000; logarithmic_ && mark < fullest; mark *= 1000) {
         if (heightOf(mark) < 1 - clearance)
-            canvas_->up.push_back({heightOf(mark), fromUtf8(formatCount(mark))});
+            canvas_->up.push_back({heightOf(mark), fromUtf8(formatCount(mark)).remove(u".00"_qs)});
     }
     canvas_->across = counts.empty() ? std::vector<Tick>() : roundTicks(view_, wholeNumbers_);
     canvas_->viewport()->update();

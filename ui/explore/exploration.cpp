@@ -5,6 +5,18 @@
 #include "analysis/model_statistics.h"
 
 namespace qs::ui {
+namespace {
+
+/// A layer's matrix shows more than a norm, and is far quicker to read than the embedding.
+int firstOfInterest(const Model& model) {
+    const std::vector<gguf::Tensor>& tensors = model.file->tensors();
+    for (int index = 0; index < std::ssize(tensors); ++index) {
+        if (model.structure.places[index].stack >= 0 && tensors[index].shape.size() > 1) return index;
+    }
+    return 0;
+}
+
+}  // namespace
 
 /// What the measuring thread has found and the UI thread has not yet taken.
 struct Exploration::Arrivals {
@@ -37,7 +49,7 @@ void Exploration::setModel(ModelPtr model) {
     selection_.clear();
     pass_ = tensors > 0 ? Pass::Measuring : Pass::Finished;
     emit modelChanged();
-    if (tensors > 0) select(0);
+    if (tensors > 0) select(firstOfInterest(*model_));
     measure();
 }
 

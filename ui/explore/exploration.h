@@ -18,7 +18,7 @@ public:
     Jobs& jobs() const { return jobs_; }
     /// Null when nothing is open.
     const ModelPtr& model() const { return model_; }
-    /// Selects the first tensor too.
+    /// Selects a tensor to start with, too.
     void setModel(ModelPtr model);
 
     /// The tensor in the inspector, or -1.

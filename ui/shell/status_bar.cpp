@@ -18,6 +18,9 @@ StatusBar::StatusBar(Jobs& jobs)
     setRole(this, "status");
     setFixedHeight(fontMetrics().height() + 10);
     text_->setObjectName("statusText");
+    memory_->setToolTip(
+        plainToolTip(tr("The app's own memory. Model files are read through the system's file cache, which "
+                        "is not counted.")));
     progress_->setFixedWidth(140);
     cancel_->setObjectName("cancelJob");
 
@@ -52,7 +55,7 @@ void StatusBar::measureMemory() {
         {}, [](const Progress&) { return memoryStatus(); },
         [this](const MemoryStatus& memory) {
             const uint64_t used = memory.total - std::min(memory.available, memory.total);
-            memory_->setText(joinFacts({tr("This app %1").arg(bytesText(memory.resident)),
+            memory_->setText(joinFacts({tr("This app %1").arg(bytesText(memory.anonymous)),
                                         tr("RAM %1 / %2").arg(bytesText(used), bytesText(memory.total))}));
         });
 }

@@ -1,6 +1,5 @@
 #include "explore/map/fill.h"
 
-#include <QApplication>
 #include <QPainter>
 
 #include "common/theme.h"
@@ -81,12 +80,6 @@ void paintFills(QPainter& painter, const QRect& area, const std::vector<Fill>& f
 
 QColor inkOn(const Fill& fill) {
     return qGray(groundOf(fill).rgb()) > 135 ? QColor(0x15171c) : QColor(Qt::white);
-}
-
-QFont labelFont() {
-    QFont font = QApplication::font();
-    font.setPointSizeF(font.pointSizeF() * 0.85);
-    return font;
 }
 
 }  // namespace qs::ui

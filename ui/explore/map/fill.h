@@ -23,7 +23,5 @@ void paintFills(QPainter& painter, const QRect& area, const std::vector<Fill>& f
 /// Black or white, whichever shows on `fill`.
 QColor inkOn(const Fill& fill);
 
-/// For the labels of maps and legends.
-QFont labelFont();
 
 }  // namespace qs::ui

@@ -52,7 +52,7 @@ void paintEntry(QPainter& painter, QRect line, const Legend::Entry& entry) {
 
 Legend::Legend(const QString& accessibleName) {
     setAccessibleName(accessibleName);
-    setFont(labelFont());
+    setFont(smallFont());
     setEntries({});
 }
 

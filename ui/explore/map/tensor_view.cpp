@@ -24,7 +24,7 @@ void paintOutline(QPainter& painter, const QRect& area, Token token, double widt
 
 TensorView::TensorView() {
     setFrameShape(QFrame::NoFrame);
-    setFont(labelFont());
+    setFont(smallFont());
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     verticalScrollBar()->setSingleStep(16);
