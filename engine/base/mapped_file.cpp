@@ -117,7 +117,10 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
 MappedFile::~MappedFile() {
     if (data_) {
         guards[guard_].begin = nullptr;
-        munmap(const_cast<uint8_t*>(data_), size_);
+        // In steps, as other threads cannot allocate while gigabytes of pages are being unmapped.
+        constexpr size_t step = 64 << 20;
+        for (size_t at = 0; at < size_; at += step)
+            munmap(const_cast<uint8_t*>(data_) + at, std::min(step, size_ - at));
         guards[guard_].taken = false;
     }
     close(descriptor_);

@@ -2,6 +2,7 @@
 // that each action holds the UI thread. Run it on a display, with nothing else running.
 
 #include <QApplication>
+#include <QDialog>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QProcess>
@@ -19,6 +20,7 @@
 #include "common/texts.h"
 #include "explore/exploration.h"
 #include "explore/inspector/heat_map_view.h"
+#include "explore/map/overview.h"
 #include "explore/map/precision_map.h"
 #include "shell/main_window.h"
 #include "support/support.h"
@@ -75,6 +77,11 @@ public:
         visible<QTabBar>()->setCurrentIndex(0);
         watch("Resize", 4,
               [&](int step) { window_.resize(step % 2 ? QSize(1280, 720) : QSize(1900, 1050)); });
+        watch("Picture of the map", 1, [&](int) { visible<Overview>()->picture(); });
+        watch("Export dialog", 2,
+              [&](int step) { step == 0 ? click("Export .npy") : window_.findChild<QDialog*>()->reject(); });
+        watch("Theme", 2,
+              [&](int step) { services_.theme.choose(step ? Theme::Choice::Light : Theme::Choice::Dark); });
         watch("Open again", 1, [&](int) { services_.workspace.open({exploration.model()->path}); });
         watch("Close", 1, [&](int) { services_.workspace.closeCurrent(); });
         fmt::print("Peak private memory {:.0f} MB\n", peak_ / 1e6);
