@@ -11,6 +11,10 @@ pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 
+# Only headers and a compiler: the loader is looked for at run time. VULKAN_SDK may name newer ones.
+find_path(VULKAN_HEADERS vulkan/vulkan.hpp HINTS "$ENV{VULKAN_SDK}/include" REQUIRED)
+find_program(GLSLC glslc HINTS "$ENV{VULKAN_SDK}/bin" REQUIRED)
+
 if(QUANTSCOPE_WINDOW)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg DBus)
 endif()

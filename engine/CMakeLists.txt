@@ -1,6 +1,7 @@
 include("${PROJECT_SOURCE_DIR}/cmake/Layers.cmake")
+include("${PROJECT_SOURCE_DIR}/cmake/Shaders.cmake")
 
-quantscope_layer(base LIBRARIES OpenSSL::Crypto PkgConfig::HWLOC PkgConfig::LIBZIP TBB::tbb)
+quantscope_layer(base LIBRARIES OpenSSL::Crypto PkgConfig::HWLOC PkgConfig::LIBZIP TBB::tbb ${CMAKE_DL_LIBS})
 target_link_libraries(qs_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(qs_base PUBLIC QUANTSCOPE_VERSION="${PROJECT_VERSION}")
 
@@ -24,8 +25,12 @@ else()
         PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 
+quantscope_layer(vulkan USES graph)
+target_include_directories(qs_vulkan SYSTEM PUBLIC "${VULKAN_HEADERS}")
+quantscope_shaders(qs_vulkan "${CMAKE_CURRENT_SOURCE_DIR}/vulkan/shaders")
+
 quantscope_layer(models USES gguf graph)
-quantscope_layer(runtime USES cpu integrity models text)
+quantscope_layer(runtime USES cpu integrity models text vulkan)
 quantscope_layer(analysis USES runtime)
 quantscope_layer(convert USES text)
 quantscope_layer(library USES convert LIBRARIES CURL::libcurl)

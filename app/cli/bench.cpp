@@ -68,8 +68,8 @@ private:
                        {"samples_ts", speed.samples},
                        {"n_threads", context.threads()},
                        {"isa", kernels.name},
-                       {"cache_bytes", context.plan().cacheBytes},
-                       {"scratch_bytes", context.plan().scratchBytes()},
+                       {"cache_bytes", context.plan().footprint.cache},
+                       {"scratch_bytes", context.plan().footprint.scratch},
                        {"private_bytes", memoryStatus().anonymous}};
         if (withLimits_) {
             const auto limits = cpu::measureLimits(context.threads(), kernels);

@@ -1,6 +1,5 @@
 #include "cpu/cpu_backend.h"
 
-#include <array>
 #include <cmath>
 
 #include "base/error.h"
@@ -14,20 +13,6 @@ namespace qs::cpu {
 namespace {
 
 using namespace graph;
-
-template <class T>
-using Vectors = std::array<T*, 2>;
-
-/// The short weights that a node reads as floats: a gain, RoPE's divisors, or a bias and a gate's bias.
-Vectors<const Weight> vectorsOf(const Node& node) {
-    const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
-    if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {&op->gain};
-    if (const auto* op = std::get_if<RopeAngles>(&node.op)) return {address(op->divisors)};
-    if (const auto* op = std::get_if<MatMul>(&node.op)) {
-        return {address(op->linear.bias), op->gate ? address(op->gate->bias) : nullptr};
-    }
-    return {};
-}
 
 struct WorkspaceLayout {
     ScratchSize size;
@@ -58,8 +43,8 @@ public:
         : graph_(std::move(graph)),
           plan_(plan),
           team_(threads),
-          cache_(plan.cacheBytes),
-          scratch_(plan.scratchBytes()),
+          cache_(plan.footprint.cache),
+          scratch_(plan.footprint.scratch),
           carver_(scratch_.data() + plan.valueBytes),
           layout_(graph_, plan.limits, threads, kernels, carver_),
           workspace_{kernels, team_, layout_.shared, layout_.threadScratch, layout_.size.perThread} {
@@ -92,7 +77,7 @@ public:
         return {data(nodes.size() - 1), rowsOf(nodes.back()) * nodes.back().width};
     }
 
-    size_t allocatedBytes() const override { return cache_.size() + scratch_.size(); }
+    Footprint allocated() const override { return {.cache = cache_.size(), .scratch = scratch_.size()}; }
 
 private:
     struct Step {
@@ -129,10 +114,7 @@ private:
 
     void execute(const RmsNorm& op, const Step& step) const {
         forRows(step, [&](size_t index, float* out) {
-            for (int at = 0; at < step.width; at += op.gain.columns) {
-                workspace_.kernels.rmsNorm(row(op.input, index) + at, step.vectors[0], op.epsilon, out + at,
-                                           op.gain.columns);
-            }
+            workspace_.kernels.rmsNorm(row(op.input, index), step.vectors[0], op.epsilon, out, step.width);
         });
     }
 
@@ -159,11 +141,15 @@ private:
     void execute(const Rope& op, const Step& step) const {
         const int turned = graph_.width(op.angles);
         forRows(step, [&](size_t index, float* out) {
-            const float* in = row(op.input, index);
             for (int at = 0; at < step.width; at += op.headSize) {
-                workspace_.kernels.rotate(in + at, row(op.angles, index), turned / 2,
-                                          op.pairs == RopePairs::Adjacent, out + at);
-                std::copy(in + at + turned, in + at + op.headSize, out + at + turned);
+                const float* in = row(op.input, index) + at;
+                if (op.norm) {
+                    workspace_.kernels.rmsNorm(in, step.vectors[0], op.norm->epsilon, out + at, op.headSize);
+                } else {
+                    std::copy_n(in, op.headSize, out + at);
+                }
+                workspace_.kernels.rotate(out + at, row(op.angles, index), turned / 2,
+                                          op.pairs == RopePairs::Adjacent);
             }
         });
     }
@@ -203,13 +189,13 @@ size_t CpuBackend::cacheBytes(const Node& node, const Limits& limits) const {
     return op ? KvCache(op->shape, limits).bytes() : 0;
 }
 
-size_t CpuBackend::workspaceBytes(const Graph& graph, const Limits& limits) const {
+Footprint CpuBackend::overhead(const Graph& graph, const Limits& limits) const {
     Carver carver;
     const WorkspaceLayout layout(graph, limits, threads_, kernels_, carver);
-    return carver.used();
+    return {.scratch = carver.used()};
 }
 
-std::unique_ptr<Executor> CpuBackend::load(Graph graph, const Plan& plan) const {
+std::unique_ptr<Executor> CpuBackend::load(Graph graph, const Plan& plan, const Loading&) const {
     return std::make_unique<CpuExecutor>(std::move(graph), plan, threads_, kernels_);
 }
 

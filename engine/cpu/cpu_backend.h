@@ -12,8 +12,9 @@ public:
 
     bool canMultiply(const quant::TypeInfo& type) const override;
     size_t cacheBytes(const graph::Node& node, const graph::Limits& limits) const override;
-    size_t workspaceBytes(const graph::Graph& graph, const graph::Limits& limits) const override;
-    std::unique_ptr<graph::Executor> load(graph::Graph graph, const graph::Plan& plan) const override;
+    graph::Footprint overhead(const graph::Graph& graph, const graph::Limits& limits) const override;
+    std::unique_ptr<graph::Executor> load(graph::Graph graph, const graph::Plan& plan,
+                                          const graph::Loading& loading) const override;
 
 private:
     int threads_;

@@ -108,7 +108,7 @@ struct KernelSet {
                           float* out, int count);
     void (*rmsNorm)(const float* in, const float* gain, float epsilon, float* out, int count);
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
-    void (*rotate)(const float* in, const float* angles, int pairs, bool adjacent, float* out);
+    void (*rotate)(float* head, const float* angles, int pairs, bool adjacent);
     void (*toHalves)(const float* in, uint16_t* out, int count);
 
     /// For surveying tensors; see kernels/survey.h.

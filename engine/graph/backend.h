@@ -4,6 +4,8 @@
 #include <span>
 #include <stop_token>
 
+#include "base/progress.h"
+#include "graph/cache_types.h"
 #include "graph/graph.h"
 
 namespace qs::graph {
@@ -14,6 +16,9 @@ struct Limits {
     int sequences = 1;
     int batch = 1;    ///< Tokens in one pass.
     int outputs = 1;  ///< Result rows of one pass.
+    CacheTypes cache = {};
+
+    int rowsOf(const Node& node) const { return node.rows == Rows::Tokens ? batch : outputs; }
 };
 
 struct BatchToken {
@@ -28,6 +33,21 @@ struct Batch {
     std::span<const float> hidden = {};  ///< A row per token, for a graph that starts from hidden states.
 };
 
+/// Bytes in a backend's own memory, but for `host`.
+struct Footprint {
+    size_t weights = 0;  ///< Copies. Weights that are read from the mapping are not allocated.
+    size_t cache = 0;
+    size_t scratch = 0;
+    size_t host = 0;  ///< RAM that a device is fed through.
+    bool operator==(const Footprint&) const = default;
+};
+
+struct Loading {
+    Progress progress = {};
+    /// Told of each part of a weight that was copied, and so need not stay in RAM.
+    std::function<void(std::span<const uint8_t> bytes)> onCopied = {};
+};
+
 struct Plan;
 
 /// A graph with its memory.
@@ -36,7 +56,8 @@ public:
     virtual ~Executor() = default;
     /// The result's rows, valid until the next run. Throws Cancelled soon after a stop is requested.
     virtual std::span<float> run(const Batch& batch, const std::stop_token& stop) = 0;
-    virtual size_t allocatedBytes() const = 0;
+    /// Counted from the allocations themselves.
+    virtual Footprint allocated() const = 0;
 };
 
 /// A place where graphs run. It states its needs without touching tensor data, then allocates just those.
@@ -46,9 +67,9 @@ public:
     virtual bool canMultiply(const quant::TypeInfo& type) const = 0;
     /// What a node keeps from one pass to the next.
     virtual size_t cacheBytes(const Node& node, const Limits& limits) const = 0;
-    /// Working memory beyond the graph's values.
-    virtual size_t workspaceBytes(const Graph& graph, const Limits& limits) const = 0;
-    virtual std::unique_ptr<Executor> load(Graph graph, const Plan& plan) const = 0;
+    /// What it needs beyond the caches and the graph's values.
+    virtual Footprint overhead(const Graph& graph, const Limits& limits) const = 0;
+    virtual std::unique_ptr<Executor> load(Graph graph, const Plan& plan, const Loading& loading) const = 0;
 };
 
 }  // namespace qs::graph

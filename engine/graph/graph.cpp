@@ -12,6 +12,17 @@ void requireFit(bool fits, const std::string& what) {
 
 }  // namespace
 
+Vectors<const Weight> vectorsOf(const Node& node) {
+    const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
+    if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {&op->gain};
+    if (const auto* op = std::get_if<Rope>(&node.op)) return {op->norm ? &op->norm->gain : nullptr};
+    if (const auto* op = std::get_if<RopeAngles>(&node.op)) return {address(op->divisors)};
+    if (const auto* op = std::get_if<MatMul>(&node.op)) {
+        return {address(op->linear.bias), op->gate ? address(op->gate->bias) : nullptr};
+    }
+    return {};
+}
+
 Value Graph::hiddenInput(int width) {
     return append(HiddenInput{}, width, {}, {});
 }
@@ -21,7 +32,7 @@ Value Graph::add(const Embed& op) {
 }
 
 Value Graph::add(const RmsNorm& op) {
-    requireFit(width(op.input) % op.gain.columns == 0, op.gain.name);
+    requireFit(width(op.input) == op.gain.columns, op.gain.name);
     return append(op, width(op.input), {op.input}, {op.gain});
 }
 
@@ -47,7 +58,9 @@ Value Graph::add(const RopeAngles& op) {
 
 Value Graph::add(const Rope& op) {
     requireFit(width(op.input) % op.headSize == 0 && width(op.angles) <= op.headSize, "RoPE");
-    return append(op, width(op.input), {op.input, op.angles}, {});
+    requireFit(!op.norm || op.norm->gain.columns == op.headSize, "a head's norm");
+    return append(op, width(op.input), {op.input, op.angles},
+                  {op.norm ? std::optional(op.norm->gain) : std::nullopt});
 }
 
 Value Graph::add(const Attention& op) {

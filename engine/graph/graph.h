@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "graph/ops.h"
 
 namespace qs::graph {
@@ -15,6 +17,12 @@ struct Node {
     Rows rows;
     int layer;  ///< -1 before the first layer; the layer count after the last.
 };
+
+template <class T>
+using Vectors = std::array<T*, 2>;
+
+/// The short weights that a node reads as floats: a gain, RoPE's divisors, or a bias and a gate's bias.
+Vectors<const Weight> vectorsOf(const Node& node);
 
 /// A forward pass for batches of any size, in the order it runs. Its last node is the result.
 class Graph {

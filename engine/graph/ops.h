@@ -34,7 +34,6 @@ struct Embed {
     Weight table;
 };
 
-/// Normalises each run of gain.columns values, so a short gain normalises per head.
 struct RmsNorm {
     Value input;
     Weight gain;
@@ -64,11 +63,17 @@ struct RopeAngles {
 /// Which two values of a head turn together: neighbours, or one from each half of the turned part.
 enum class RopePairs { Adjacent, Halves };
 
+struct HeadNorm {
+    Weight gain;
+    float epsilon;
+};
+
 struct Rope {
     Value input;
     Value angles;
     int headSize;
     RopePairs pairs;
+    std::optional<HeadNorm> norm = {};  ///< Applied to each head before it is turned.
 };
 
 struct AttentionShape {

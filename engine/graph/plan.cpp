@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/arithmetic.h"
 
 namespace qs::graph {
 namespace {
-
-constexpr size_t alignment = 256;
 
 /// Gives each value the lowest gap that fits, and frees it after its last reader.
 void placeValues(const std::vector<Node>& nodes, Plan& plan) {
@@ -25,7 +22,7 @@ void placeValues(const std::vector<Node>& nodes, Plan& plan) {
     std::map<size_t, Occupant> alive;
     for (size_t index = 0; index < nodes.size(); ++index) {
         std::erase_if(alive, [=](const auto& entry) { return entry.second.lastReader < index; });
-        const size_t rows = nodes[index].rows == Rows::Tokens ? plan.limits.batch : plan.limits.outputs;
+        const size_t rows = plan.limits.rowsOf(nodes[index]);
         const size_t bytes = roundUp(rows * nodes[index].width * sizeof(float), alignment);
         size_t offset = 0;
         for (const auto& [begin, occupant] : alive) {
@@ -41,17 +38,14 @@ void placeValues(const std::vector<Node>& nodes, Plan& plan) {
 }  // namespace
 
 Plan makePlan(const Graph& graph, const Limits& limits, const Backend& backend) {
-    Plan plan = {limits};
+    Plan plan = {.limits = limits, .footprint = backend.overhead(graph, limits)};
     placeValues(graph.nodes(), plan);
-    std::set<std::string_view> counted;
+    plan.footprint.scratch += plan.valueBytes;
+    plan.cacheOffsets = {0};
     for (const Node& node : graph.nodes()) {
-        plan.cacheOffsets.push_back(plan.cacheBytes);
-        plan.cacheBytes += roundUp(backend.cacheBytes(node, limits), alignment);
-        for (const Weight& weight : node.weights) {
-            if (counted.insert(weight.name).second) plan.weightBytes += weight.bytes();
-        }
+        plan.cacheOffsets.push_back(plan.footprint.cache +=
+                                    roundUp(backend.cacheBytes(node, limits), alignment));
     }
-    plan.workspaceBytes = backend.workspaceBytes(graph, limits);
     return plan;
 }
 

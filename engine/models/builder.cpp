@@ -57,11 +57,6 @@ Value Builder::norm(Value input, const char* name) {
         RmsNorm{input, require(prefix_ + name + ".weight", graph_.width(input), 1), model_.epsilon});
 }
 
-Value Builder::headNorm(Value input, const char* name) {
-    return graph_.add(
-        RmsNorm{input, require(prefix_ + name + ".weight", shape().attention.keySize, 1), model_.epsilon});
-}
-
 Value Builder::queries(Value input) {
     return graph_.add(
         MatMul{input, linear("attn_q", input, shape().attention.heads * shape().attention.keySize)});
@@ -77,7 +72,7 @@ Value Builder::values(Value input) {
         MatMul{input, linear("attn_v", input, shape().attention.kvHeads * shape().attention.valueSize)});
 }
 
-Value Builder::rope(Value input, RopePairs pairs) {
+Value Builder::rope(Value input, RopePairs pairs, const char* headNorm) {
     const RopeShape& rope = shape().rope;
     auto shared =
         std::find_if(angles_.begin(), angles_.end(), [&](const auto& entry) { return entry.first == rope; });
@@ -86,7 +81,9 @@ Value Builder::rope(Value input, RopePairs pairs) {
         shared =
             angles_.emplace(shared, rope, graph_.add(RopeAngles{rope.frequencies, divisors, rope.magnitude}));
     }
-    return graph_.add(Rope{input, shared->second, shape().attention.keySize, pairs});
+    Rope op = {input, shared->second, shape().attention.keySize, pairs};
+    if (headNorm) op.norm = {require(prefix_ + headNorm + ".weight", op.headSize, 1), model_.epsilon};
+    return graph_.add(op);
 }
 
 Value Builder::attend(Value queries, Value keys, Value values, Value residual) {

@@ -42,14 +42,13 @@ public:
                                                Layer layer);
 
     Value norm(Value input, const char* name);
-    /// Normalises each attention head by itself.
-    Value headNorm(Value input, const char* name);
 
     /// These three add a bias where the file has one.
     Value queries(Value input);
     Value keys(Value input);
     Value values(Value input);
-    Value rope(Value input, RopePairs pairs);
+    /// With `headNorm`, each head is first normalised by itself, with that gain.
+    Value rope(Value input, RopePairs pairs, const char* headNorm = nullptr);
 
     /// residual + attn_output(attention).
     Value attend(Value queries, Value keys, Value values, Value residual);

@@ -29,16 +29,17 @@ graph::Limits limitsFor(const Model& model, const ContextOptions& options) {
     limits.batch = std::min<int64_t>(within(options.batch, maxBatch, message("batch size")),
                                      int64_t{length} * limits.sequences);
     limits.outputs = std::clamp(options.outputs, 1, limits.batch);
+    limits.cache = options.cache;
     return limits;
 }
 
 void requireMemory(const graph::Plan& plan) {
     const MemoryStatus memory = memoryStatus();
-    if (memory.total == 0 || plan.privateBytes() <= memory.available) return;
+    if (memory.total == 0 || plan.footprint.cache + plan.footprint.scratch <= memory.available) return;
     throw Error(
         "A context of {} tokens needs {} for its cache and {} of scratch memory, but only {} is available. "
         "Choose a shorter context or a smaller batch.",
-        plan.limits.context, formatBytes(plan.cacheBytes), formatBytes(plan.scratchBytes()),
+        plan.limits.context, formatBytes(plan.footprint.cache), formatBytes(plan.footprint.scratch),
         formatBytes(memory.available));
 }
 
@@ -69,7 +70,7 @@ Context::Context(std::shared_ptr<const Model> model, const ContextOptions& optio
     requireKernels(graph, backend);
     plan_ = graph::makePlan(graph, limitsFor(*model_, options), backend);
     requireMemory(plan_);
-    executor_ = backend.load(std::move(graph), plan_);
+    executor_ = backend.load(std::move(graph), plan_, {});
 }
 
 std::span<float> Context::run(const graph::Batch& batch, const std::stop_token& stop) {

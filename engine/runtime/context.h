@@ -24,7 +24,7 @@ public:
     const Model& model() const { return *model_; }
     const graph::Plan& plan() const { return plan_; }
     int threads() const { return threads_; }
-    size_t allocatedBytes() const { return executor_->allocatedBytes(); }
+    graph::Footprint allocated() const { return executor_->allocated(); }
 
     /// One forward pass. Gives a row for each token marked as an output, valid until the next pass.
     /// A token overwrites its position in the cache, and whatever lay after it no longer counts.

@@ -1,13 +1,28 @@
 #pragma once
 
+#include <optional>
+
+#include "graph/cache_types.h"
+
 namespace qs::runtime {
 
+/// How the weights that the CPU reads come into RAM: as they are first used, all at load, or for good.
+enum class Residency : uint8_t { OnDemand, Warm, Locked };
+
 struct ContextOptions {
-    int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192.
+    int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192 and as far as it fits.
     int batch = 512;
     int threads = 0;  ///< 0 takes the usable cores.
     int sequences = 1;
     int outputs = 1;  ///< The most tokens of one batch whose results may be asked for.
+    graph::CacheTypes cache = {};
+    /// The last layers go to the GPU, and the output layer counts as one. More than there are means all, and
+    /// none given means as many as fit.
+    std::optional<int> gpuLayers = {};
+    std::optional<int> device = {};  ///< If none is given, the best one that is not software.
+    Residency residency = Residency::OnDemand;
+
+    bool operator==(const ContextOptions&) const = default;
 };
 
 }  // namespace qs::runtime

@@ -36,12 +36,12 @@ private slots:
             const Floats in = test::randomFloats(2 * pairs, random_);
             const Floats angles = test::randomFloats(2 * pairs, random_);
             for (const bool adjacent : {true, false}) {
-                Floats expected(in.size());
-                cpu::scalarKernels.rotate(in.data(), angles.data(), pairs, adjacent, expected.data());
+                Floats expected = in;
+                cpu::scalarKernels.rotate(expected.data(), angles.data(), pairs, adjacent);
                 QCOMPARE(expected[0], in[0] * angles[0] - in[adjacent ? 1 : pairs] * angles[pairs]);
                 for (const auto* kernels : cpu::usableKernelSets()) {
-                    Floats out(in.size());
-                    kernels->rotate(in.data(), angles.data(), pairs, adjacent, out.data());
+                    Floats out = in;
+                    kernels->rotate(out.data(), angles.data(), pairs, adjacent);
                     QVERIFY2(test::relativeError(out, expected) < 1e-6, kernels->name);
                 }
             }

@@ -36,13 +36,14 @@ void rmsNorm(const float* in, const float* gain, float epsilon, float* out, int 
 
 /// Left to the compiler's vectoriser, which needs the distances to be constants.
 template <class V>
-void rotate(const float* __restrict in, const float* __restrict angles, int pairs, bool adjacent,
-            float* __restrict out) {
+void rotate(float* __restrict head, const float* __restrict angles, int pairs, bool adjacent) {
     const auto turn = [&](size_t pair, size_t first, size_t second) QS_LAMBDA {
         const float cosine = angles[pair];
         const float sine = angles[pairs + pair];
-        out[first] = in[first] * cosine - in[second] * sine;
-        out[second] = in[first] * sine + in[second] * cosine;
+        const float x = head[first];
+        const float y = head[second];
+        head[first] = x * cosine - y * sine;
+        head[second] = x * sine + y * cosine;
     };
     if (adjacent) {
         for (int pair = 0; pair < pairs; ++pair) turn(pair, 2 * pair, 2 * pair + 1);

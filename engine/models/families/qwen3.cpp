@@ -6,8 +6,8 @@ namespace {
 /// Each query and key head is normalised before it is turned.
 Value layer(Builder& b, Value hidden) {
     const Value normed = b.norm(hidden, "attn_norm");
-    const Value queries = b.rope(b.headNorm(b.queries(normed), "attn_q_norm"), RopePairs::Halves);
-    const Value keys = b.rope(b.headNorm(b.keys(normed), "attn_k_norm"), RopePairs::Halves);
+    const Value queries = b.rope(b.queries(normed), RopePairs::Halves, "attn_q_norm");
+    const Value keys = b.rope(b.keys(normed), RopePairs::Halves, "attn_k_norm");
     return b.feedForward(b.attend(queries, keys, b.values(normed), hidden));
 }
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+namespace qs::vulkan {
+
+/// A row of the table that tells shaders about the batch. It matches shaders/include/common.glsl.
+struct TokenEntry {
+    int32_t token;
+    int32_t sequence;
+    int32_t position;
+    int32_t selected;  ///< In entry i, the index of the token that is output i.
+};
+
+/// All that recorded commands may depend on. They run again for any batch of the same shape.
+struct BatchShape {
+    int tokens = 0;
+    int outputs = 0;
+    int reach = 0;  ///< Above every position; see attentionReach().
+    bool oneSequence = true;
+    bool operator==(const BatchShape&) const = default;
+};
+
+}  // namespace qs::vulkan

@@ -1,0 +1,175 @@
+#include "vulkan/commands.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "vulkan/driver.h"
+
+namespace qs::vulkan {
+namespace {
+
+using Stage = vk::PipelineStageFlagBits;
+using Access = vk::AccessFlagBits;
+
+bool overlap(const std::vector<Slice>& first, const std::vector<Slice>& second) {
+    return std::any_of(first.begin(), first.end(), [&](const Slice& a) {
+        return std::any_of(second.begin(), second.end(), [&](const Slice& b) {
+            return a.buffer == b.buffer && a.offset < b.offset + b.size && b.offset < a.offset + a.size;
+        });
+    });
+}
+
+void barrier(vk::CommandBuffer commands, vk::PipelineStageFlags before, vk::AccessFlags accesses) {
+    const vk::MemoryBarrier memory{.srcAccessMask = Access::eShaderWrite | Access::eTransferWrite,
+                                   .dstAccessMask = accesses};
+    commands.pipelineBarrier(Stage::eComputeShader | Stage::eTransfer, before, {}, memory, {}, {});
+}
+
+void barrier(vk::CommandBuffer commands) {
+    barrier(commands, Stage::eComputeShader | Stage::eTransfer,
+            Access::eShaderRead | Access::eShaderWrite | Access::eTransferRead | Access::eTransferWrite);
+}
+
+Address note(std::vector<Slice>& uses, const Slice& slice) {
+    if (!slice) return 0;
+    if (slice.offset + slice.size > slice.buffer->whole().size)
+        throw std::logic_error("A slice overruns its buffer");
+    uses.push_back(slice);
+    return slice.buffer->address() + slice.offset;
+}
+
+}  // namespace
+
+struct Commands::Objects {
+    vk::UniqueCommandPool pool;
+    std::vector<vk::UniqueCommandBuffer> parts;
+    /// Two submissions are under way at most: one keeps the device busy while the host waits for the other.
+    std::array<vk::UniqueFence, 2> fences;
+    std::array<bool, 2> running = {};
+};
+
+Commands::Commands(const Device& device, Features features)
+    : device_(device), features_(std::move(features)), objects_(std::make_unique<Objects>()) {
+    Device::Driver& driver = device.driver();
+    driver.guarded([&] {
+        objects_->pool = driver.device->createCommandPoolUnique({.queueFamilyIndex = driver.queueFamily});
+        for (vk::UniqueFence& fence : objects_->fences) fence = driver.device->createFenceUnique({});
+    });
+}
+
+Commands::~Commands() {
+    for (size_t slot = 0; slot < objects_->fences.size(); ++slot) {
+        try {
+            waitFor(slot);
+        } catch (const DeviceFailure&) {
+            // Nothing runs on a lost device.
+        }
+    }
+}
+
+Address Commands::read(const Slice& slice) {
+    return note(next_.reads, slice);
+}
+
+Address Commands::write(const Slice& slice) {
+    return note(next_.writes, slice);
+}
+
+void Commands::prepare(double work) {
+    if (recording_ && partWork_ > 0 && partWork_ + work > features_.submissionWork) endPart();
+    const bool opens = !std::exchange(recording_, true);
+    if (opens) {
+        auto made = device_.driver().device->allocateCommandBuffersUnique(
+            {.commandPool = *objects_->pool, .commandBufferCount = 1});
+        objects_->parts.emplace_back(std::move(made[0]))->begin(vk::CommandBufferBeginInfo{});
+        partWork_ = 0;
+    }
+    partWork_ += work;
+    if (opens || overlap(next_.reads, sinceBarrier_.writes) || overlap(next_.writes, sinceBarrier_.writes) ||
+        overlap(next_.writes, sinceBarrier_.reads)) {
+        barrier(*objects_->parts.back());
+        sinceBarrier_ = {};
+    }
+    sinceBarrier_.reads.insert(sinceBarrier_.reads.end(), next_.reads.begin(), next_.reads.end());
+    sinceBarrier_.writes.insert(sinceBarrier_.writes.end(), next_.writes.begin(), next_.writes.end());
+    next_ = {};
+}
+
+void Commands::endPart() {
+    if (!std::exchange(recording_, false)) return;
+    barrier(*objects_->parts.back(), Stage::eHost, Access::eHostRead);
+    objects_->parts.back()->end();
+}
+
+void Commands::record(const Kernel& kernel, std::span<const std::byte> parameters, Groups groups,
+                      double work) {
+    if (std::max({groups.x, groups.y, groups.z}) > maxGroups ||
+        kernel.constants.at(0) % features_.subgroupSize != 0) {
+        throw std::logic_error("The device cannot dispatch " + kernel.shader + " in that shape");
+    }
+    Device::Driver& driver = device_.driver();
+    driver.guarded([&] {
+        const vk::Pipeline pipeline = driver.pipeline(kernel);
+        prepare(work);
+        const vk::CommandBuffer commands = *objects_->parts.back();
+        commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline);
+        commands.pushConstants(*driver.layout, vk::ShaderStageFlagBits::eCompute, 0, parameters.size(),
+                               parameters.data());
+        commands.dispatch(groups.x, groups.y, groups.z);
+    });
+}
+
+void Commands::copy(const Slice& from, const Slice& to) {
+    read(from);
+    write(to.part(0, from.size));
+    device_.driver().guarded([&] { prepare(0); });
+    objects_->parts.back()->copyBuffer(*from.buffer->handles().buffer, *to.buffer->handles().buffer,
+                                       vk::BufferCopy{from.offset, to.offset, from.size});
+}
+
+void Commands::clear(const Slice& slice) {
+    write(slice);
+    device_.driver().guarded([&] { prepare(0); });
+    objects_->parts.back()->fillBuffer(*slice.buffer->handles().buffer, slice.offset, slice.size, 0);
+}
+
+void Commands::start(const std::stop_token& stop) {
+    wait();
+    Device::Driver& driver = device_.driver();
+    driver.guarded([&] {
+        endPart();
+        for (size_t part = 0; part < objects_->parts.size(); ++part) {
+            const size_t slot = part % 2;
+            waitFor(slot);
+            if (stop.stop_requested()) {
+                wait();
+                throw Cancelled();
+            }
+            driver.submit(*objects_->parts[part], *objects_->fences[slot]);
+            objects_->running[slot] = true;
+        }
+    });
+}
+
+void Commands::waitFor(size_t slot) {
+    if (!std::exchange(objects_->running[slot], false)) return;
+    Device::Driver& driver = device_.driver();
+    driver.guarded([&] {
+        std::ignore = driver.device->waitForFences(*objects_->fences[slot], true, UINT64_MAX);
+        driver.device->resetFences(*objects_->fences[slot]);
+    });
+}
+
+void Commands::wait() {
+    waitFor(0);
+    waitFor(1);
+}
+
+void Commands::reset() {
+    wait();
+    objects_->parts.clear();
+    next_ = {};
+    recording_ = false;
+}
+
+}  // namespace qs::vulkan

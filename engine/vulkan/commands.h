@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stop_token>
+
+#include "vulkan/device.h"
+#include "vulkan/recorder.h"
+
+namespace qs::vulkan {
+
+/// Work that is recorded once and run any number of times, after all that the device was given before. Long
+/// work goes out in several submissions. Its device must outlive it.
+class Commands : public Recorder {
+public:
+    /// `features` may differ from the device's in their choices, such as the path.
+    Commands(const Device& device, Features features);
+    /// Waits for what is running.
+    ~Commands() override;
+
+    const Features& features() const override { return features_; }
+    Address read(const Slice& slice) override;
+    Address write(const Slice& slice) override;
+    void copy(const Slice& from, const Slice& to);
+    void clear(const Slice& slice);
+
+    /// Ends the recording. Returns once the last submission is under way, or throws Cancelled between two.
+    void start(const std::stop_token& stop = {});
+    /// After this, the host may read what was written.
+    void wait();
+    /// Waits, then starts a new recording.
+    void reset();
+
+private:
+    struct Objects;
+    struct Uses {
+        std::vector<Slice> reads;
+        std::vector<Slice> writes;
+    };
+
+    void record(const Kernel& kernel, std::span<const std::byte> parameters, Groups groups,
+                double work) override;
+    /// Makes ready for a command that uses next_.
+    void prepare(double work);
+    void endPart();
+    void waitFor(size_t slot);
+
+    const Device& device_;
+    Features features_;
+    std::unique_ptr<Objects> objects_;
+    Uses next_;
+    Uses sinceBarrier_;
+    double partWork_ = 0;
+    bool recording_ = false;
+};
+
+}  // namespace qs::vulkan

@@ -1,0 +1,95 @@
+#include "vulkan/residence.h"
+
+#include "vulkan/matmul.h"
+#include "vulkan/row_ops.h"
+#include "vulkan/uploader.h"
+
+namespace qs::vulkan {
+namespace {
+
+Arena placeCaches(const graph::Plan& plan, const Features& features, std::vector<Spot>& spots) {
+    Arena arena(features.maxBufferBytes);
+    for (size_t node = 0; node + 1 < plan.cacheOffsets.size(); ++node) {
+        spots.push_back(arena.take(plan.cacheOffsets[node + 1] - plan.cacheOffsets[node]));
+    }
+    return arena;
+}
+
+}  // namespace
+
+ArenaMemory::ArenaMemory(const Device& device, const Arena& arena) {
+    for (const uint64_t size : arena.bufferSizes())
+        buffers_.emplace_back(device, size, Buffer::Place::Device);
+}
+
+Slice ArenaMemory::operator[](const Spot& spot) const {
+    return spot.size == 0 ? Slice() : Slice{&buffers_[spot.buffer], spot.offset, spot.size};
+}
+
+uint64_t ArenaMemory::allocatedBytes() const {
+    uint64_t bytes = 0;
+    for (const Buffer& buffer : buffers_) bytes += buffer.allocatedBytes();
+    return bytes;
+}
+
+Residence::Residence(const Device& device, const Features& features, const graph::Graph& graph,
+                     const graph::Plan& plan, const graph::Loading& loading)
+    : layout(graph, plan.limits, features),
+      weights(device, layout.weights),
+      workspace(device, layout.workspace),
+      valueOffsets_(plan.valueOffsets),
+      caches_(device, placeCaches(plan, features, cacheSpots_)),
+      values_(device, Arena(features.maxBufferBytes).take(plan.valueBytes).size, Buffer::Place::Device),
+      host_(device, layout.hostBytes, Buffer::Place::Host) {
+    Uploader uploader(device, host_.whole().part(0, stagingBytes));
+    for (const Spot& spot : cacheSpots_) {
+        if (spot.size > 0) uploader.commands().clear(caches_[spot]);
+    }
+    uploader.upload(std::as_bytes(std::span(codebookBytes())), workspace[layout.codebooks]);
+    uploadVectors(uploader, graph);
+    uploadMatrices(uploader, loading);
+    uploader.finish();
+}
+
+void Residence::uploadVectors(Uploader& uploader, const graph::Graph& graph) const {
+    for (size_t index = 0; index < graph.nodes().size(); ++index) {
+        const graph::Node& node = graph.nodes()[index];
+        if (const auto* op = std::get_if<graph::RopeAngles>(&node.op)) {
+            const std::vector<uint64_t> turns = turnsPerPosition(*op);
+            uploader.upload(std::as_bytes(std::span(turns)), weights[layout.vectors[index][0]]);
+            continue;
+        }
+        const auto vectors = graph::vectorsOf(node);
+        for (size_t slot = 0; slot < vectors.size(); ++slot) {
+            if (!vectors[slot]) continue;
+            std::vector<float> floats(vectors[slot]->columns);
+            vectors[slot]->type->decode(vectors[slot]->data, floats.data(), floats.size());
+            uploader.upload(std::as_bytes(std::span(floats)), weights[layout.vectors[index][slot]]);
+        }
+    }
+}
+
+void Residence::uploadMatrices(Uploader& uploader, const graph::Loading& loading) const {
+    const std::string stage = message("Copying weights to the GPU");
+    uint64_t done = 0;
+    for (const auto& [name, matrix] : layout.matrices) {
+        const graph::Weight& weight = matrix.weight;
+        const int rowsPerChunk =
+            static_cast<int>(std::max<uint64_t>(uploader.chunkBytes() / matrix.rowBytes, 1));
+        for (int row = 0, rows = 0; row < weight.rows; row += rows) {
+            loading.progress.update(stage, done, layout.weights.bytes());
+            rows = std::min(rowsPerChunk, matrix.rowsFrom(row));
+            uploader.uploadRows(weight, row, rows, weights[matrix.spotOf(row, rows)]);
+            done += rows * matrix.rowBytes;
+            if (loading.onCopied)
+                loading.onCopied({weight.data + row * weight.rowBytes(), rows * weight.rowBytes()});
+        }
+    }
+}
+
+graph::Footprint Residence::allocated() const {
+    return {weights.allocatedBytes(), caches_.allocatedBytes(),
+            workspace.allocatedBytes() + values_.allocatedBytes(), host_.allocatedBytes()};
+}
+
+}  // namespace qs::vulkan

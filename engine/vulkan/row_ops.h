@@ -1,0 +1,31 @@
+#pragma once
+
+// The ops that take each token's row by itself.
+
+#include "graph/ops.h"
+#include "vulkan/recorder.h"
+
+namespace qs::vulkan {
+
+struct RowCall {
+    int rows;
+    int width;
+    Slice input;
+    Slice out;
+};
+
+void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& call, const Slice& gain);
+
+/// Each frequency in turns per position, as a fraction of 2^64. A float would lose the angle at long
+/// positions.
+std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op);
+/// The input is the batch's entries.
+void recordRopeAngles(Recorder& recorder, const graph::RopeAngles& op, const RowCall& call,
+                      const Slice& turns);
+
+void recordRope(Recorder& recorder, const graph::Rope& op, const RowCall& call, const Slice& angles,
+                int pairs, const Slice& gain);
+
+void recordSelect(Recorder& recorder, const RowCall& call, const Slice& entries);
+
+}  // namespace qs::vulkan

@@ -1,0 +1,18 @@
+#include "rows.glsl"
+
+shared float subgroupSums[gl_WorkGroupSize.x];
+
+// 1 over the root mean square of the workgroup's row, with `number` as epsilon.
+float normFactor(Floats values, uint start) {
+    float squares = 0;
+    for (uint i = gl_LocalInvocationID.x; i < width; i += gl_WorkGroupSize.x) {
+        const float value = values.at[start + i];
+        squares = fma(value, value, squares);
+    }
+    squares = subgroupAdd(squares);
+    if (subgroupElect()) subgroupSums[gl_SubgroupID] = squares;
+    barrier();
+    squares = 0;
+    for (uint i = 0; i < gl_NumSubgroups; ++i) squares += subgroupSums[i];
+    return inversesqrt(squares / width + number);
+}

@@ -1,0 +1,17 @@
+// For ops with a workgroup per row; see vulkan/row_ops.cpp.
+
+#include "common.glsl"
+
+layout(push_constant, scalar) uniform Parameters {
+    uvec2 source;
+    Floats result;
+    uvec2 first;
+    uvec2 second;
+    uint rows;
+    uint width;
+    float number;
+};
+
+uint rowOfGroup() {
+    return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
+}

@@ -1,0 +1,54 @@
+#include "vulkan/uploader.h"
+
+#include <cstring>
+
+#include "base/arithmetic.h"
+#include "base/parallel.h"
+#include "base/units.h"
+#include "vulkan/matmul.h"
+
+namespace qs::vulkan {
+
+Uploader::Uploader(const Device& device, const Slice& staging)
+    : staging_(staging),
+      halves_{Commands(device, device.info().features), Commands(device, device.info().features)} {}
+
+uint8_t* Uploader::stage(const Slice& to) {
+    if (to.size > chunkBytes()) throw Error("A row of {} is too long for the GPU.", formatBytes(to.size));
+    if (used_ + to.size > chunkBytes()) flush();
+    const Slice room = staging_.part(half_ * chunkBytes() + used_, to.size);
+    used_ += roundUp(to.size, 64);
+    commands().copy(room, to);
+    return room.buffer->data() + room.offset;
+}
+
+void Uploader::upload(std::span<const std::byte> bytes, const Slice& to) {
+    for (uint64_t done = 0; done < bytes.size(); done += chunkBytes()) {
+        const uint64_t size = std::min<uint64_t>(chunkBytes(), bytes.size() - done);
+        std::memcpy(stage(to.part(done, size)), &bytes[done], size);
+    }
+}
+
+void Uploader::uploadRows(const graph::Weight& weight, int firstRow, int rows, const Slice& to) {
+    const size_t rowBytes = packedRowBytes(weight);
+    const int rowsPerTask = static_cast<int>(divideUp<size_t>(128 << 10, rowBytes));
+    uint8_t* packed = stage(to.part(0, rows * rowBytes));
+    parallelFor(divideUp(rows, rowsPerTask), [&](size_t task) {
+        const int row = static_cast<int>(task) * rowsPerTask;
+        packRows(weight, firstRow + row, std::min(rowsPerTask, rows - row), packed + row * rowBytes);
+    });
+}
+
+void Uploader::flush() {
+    commands().start();
+    half_ = 1 - half_;
+    used_ = 0;
+    commands().reset();
+}
+
+void Uploader::finish() {
+    flush();
+    flush();
+}
+
+}  // namespace qs::vulkan
