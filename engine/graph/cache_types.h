@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string_view>
 
 namespace qs::graph {
 
@@ -11,5 +13,14 @@ struct CacheTypes {
     CacheType values = CacheType::F16;
     bool operator==(const CacheTypes&) const = default;
 };
+
+/// "f16", "q8_0" or "q4_0".
+std::string_view cacheTypeName(CacheType type);
+
+/// The type with this name, in any case.
+std::optional<CacheType> findCacheType(std::string_view name);
+
+/// Bits per value, scales included.
+double cacheTypeBits(CacheType type);
 
 }  // namespace qs::graph
