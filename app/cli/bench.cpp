@@ -66,13 +66,13 @@ private:
                        {"avg_ts", speed.mean},
                        {"stddev_ts", speed.deviation},
                        {"samples_ts", speed.samples},
-                       {"n_threads", context.threads()},
+                       {"n_threads", context.setup().options.threads},
                        {"isa", kernels.name},
-                       {"cache_bytes", context.plan().footprint.cache},
-                       {"scratch_bytes", context.plan().footprint.scratch},
+                       {"cache_bytes", context.setup().planned.cpu.cache},
+                       {"scratch_bytes", context.setup().planned.cpu.scratch},
                        {"private_bytes", memoryStatus().anonymous}};
         if (withLimits_) {
-            const auto limits = cpu::measureLimits(context.threads(), kernels);
+            const auto limits = cpu::measureLimits(context.setup().options.threads, kernels);
             const auto cost = runtime::tokenCost(*model);
             result["limit_bytes_per_second"] = limits.bytesPerSecond;
             result["limit_multiply_adds_per_second"] = limits.multiplyAddsPerSecond;

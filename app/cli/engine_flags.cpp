@@ -1,6 +1,33 @@
 #include "cli/engine_flags.h"
 
+#include <charconv>
+#include <limits>
+
 namespace qs::cli {
+namespace {
+
+std::optional<int> parseLayers(const std::string& text) {
+    if (text == "auto") return std::nullopt;
+    if (text == "all") return std::numeric_limits<int>::max();
+    int count = -1;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count < 0) {
+        throw UsageError("-ngl takes a number of layers, all or auto, not '{}'.", text);
+    }
+    return count;
+}
+
+graph::CacheTypes parseCache(std::string_view text) {
+    const size_t comma = text.find(',');
+    const auto keys = graph::findCacheType(text.substr(0, comma));
+    const auto values = comma == std::string_view::npos ? keys : graph::findCacheType(text.substr(comma + 1));
+    if (!keys || !values) {
+        throw UsageError("--kv takes f16, q8_0 or q4_0, or two of them as K,V, not '{}'.", text);
+    }
+    return {*keys, *values};
+}
+
+}  // namespace
 
 std::vector<Argument> EngineFlags::with(const std::vector<Argument>& others) {
     std::vector<Argument> arguments = {
@@ -8,9 +35,12 @@ std::vector<Argument> EngineFlags::with(const std::vector<Argument>& others) {
         {"-t,--threads", &context.threads, "Threads (default: the usable physical cores)"},
         {"-c,--ctx-size", &context.length, "Context length in tokens (default: the model's, up to 8192)"},
         {"-b,--batch-size", &context.batch, "Tokens in one pass (default: 512)"},
-        {"--gpu-layers", &gpuLayers, "Also -ngl. Layers on the GPU: 0 or auto"},
-        {"--kv", &cacheType, "Cache type: f16"},
-        {"--device", &device, "GPU to use"},
+        {"--gpu-layers", &gpuLayers,
+         "Also -ngl. Layers on the GPU, the output layer included: a number, all or auto (default)"},
+        {"--device", &context.device, "GPU to use, by its number in `devices` (default: the best real one)"},
+        {"--kv", &cacheType, "Cache type: f16 (default), q8_0 or q4_0; K,V sets keys and values apart"},
+        {"--warm", &warm, "Read the weights that the CPU uses into RAM before starting"},
+        {"--mlock", &lock, "As --warm, and keep them there"},
     };
     arguments.insert(arguments.end(), others.begin(), others.end());
     return arguments;
@@ -20,14 +50,13 @@ runtime::ContextOptions EngineFlags::checked() const {
     if (context.threads < 0 || context.length < 0 || context.batch < 1) {
         throw UsageError("-t and -c cannot be negative, and -b must be at least 1.");
     }
-    if (device || (gpuLayers != "auto" && gpuLayers != "0")) {
-        throw Error(
-            "This version runs models on the CPU only. Leave out --device, and use -ngl 0 or -ngl auto.");
-    }
-    if (cacheType != "f16" && cacheType != "f16,f16") {
-        throw Error("This version has no '{}' cache. Use --kv f16.", cacheType);
-    }
-    return context;
+    if (context.device.value_or(0) < 0) throw UsageError("--device cannot be negative.");
+    runtime::ContextOptions options = context;
+    options.gpuLayers = parseLayers(gpuLayers);
+    options.cache = parseCache(cacheType);
+    if (warm) options.residency = runtime::Residency::Warm;
+    if (lock) options.residency = runtime::Residency::Locked;
+    return options;
 }
 
 }  // namespace qs::cli

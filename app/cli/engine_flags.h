@@ -11,11 +11,12 @@ struct EngineFlags {
     runtime::ContextOptions context;
     std::string gpuLayers = "auto";
     std::string cacheType = "f16";
-    std::optional<int> device;
+    bool warm = false;
+    bool lock = false;
 
     /// These flags, followed by the command's own.
     std::vector<Argument> with(const std::vector<Argument>& others);
-    /// Refuses whatever the engine would otherwise have to ignore.
+    /// Throws a UsageError for a value that means nothing.
     runtime::ContextOptions checked() const;
 };
 

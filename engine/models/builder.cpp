@@ -39,16 +39,17 @@ void Builder::walk(Layer layer, LayerRange range) {
     if (range.first < 0 || range.first > end || end > layers) {
         throw Error("Layers {} to {} are not within the model's {}.", range.first, end, layers);
     }
-    Value hidden = range.first == 0 ? graph_.add(Embed{embedding()}) : graph_.hiddenInput(model_.width);
+    Value hidden =
+        range.first > 0 || range.embedded ? graph_.hiddenInput(model_.width) : graph_.add(Embed{embedding()});
     for (layer_ = range.first; layer_ < end; ++layer_) {
         graph_.enterLayer(layer_);
         prefix_ = fmt::format("blk.{}.", layer_);
-        lastLayer_ = layer_ + 1 == end;
+        selectsOutputs_ = layer_ + 1 == end && !range.everyToken;
         hidden = layer(*this, hidden);
     }
     graph_.enterLayer(layers);
     prefix_.clear();
-    if (range.first == end) hidden = graph_.add(SelectOutputs{hidden});
+    if (range.first == end && !range.everyToken) hidden = graph_.add(SelectOutputs{hidden});
     if (!range.end) logits(hidden);
 }
 
@@ -89,7 +90,7 @@ Value Builder::rope(Value input, RopePairs pairs, const char* headNorm) {
 Value Builder::attend(Value queries, Value keys, Value values, Value residual) {
     Value mixed = graph_.add(Attention{queries, keys, values, shape().attention, shape().attentionScale});
     // From here on tokens no longer see each other, so only the wanted ones need be computed.
-    if (lastLayer_) {
+    if (selectsOutputs_) {
         mixed = graph_.add(SelectOutputs{mixed});
         residual = graph_.add(SelectOutputs{residual});
     }

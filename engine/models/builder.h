@@ -15,7 +15,9 @@ using graph::Value;
 struct LayerRange {
     int first = 0;  ///< Above 0, the graph starts from hidden states in place of tokens.
     std::optional<int> end =
-        {};  ///< If set, it gives the hidden states before this layer in place of logits.
+        {};                   ///< If set, it gives the hidden states before this layer in place of logits.
+    bool embedded = false;    ///< Whether it starts from hidden states even at layer 0.
+    bool everyToken = false;  ///< Whether it gives a row for each token, marked as an output or not.
 };
 
 /// A way in which a file's tensors differ from those that its family and metadata call for.
@@ -73,7 +75,7 @@ private:
     graph::Graph graph_;
     int layer_ = 0;
     std::string prefix_;
-    bool lastLayer_ = false;
+    bool selectsOutputs_ = false;
     std::vector<std::pair<RopeShape, Value>> angles_;
     std::vector<TensorFault> faults_;
     std::set<std::string> faultyNames_;

@@ -32,13 +32,21 @@ Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, c
     integrity::throwIfPinBroken(*file_, progress);
     if (templateSource_.empty()) templateSource_ = text::templateSource(file_->metadata());
     generator_ = std::make_unique<Generator>(std::make_shared<const Model>(file_), options.context,
-                                             options.preTokenizer);
+                                             options.preTokenizer, progress);
 }
 
 Chat::~Chat() = default;
 
 int Chat::contextLength() const {
     return generator_->contextLength();
+}
+
+const Setup& Chat::setup() const {
+    return generator_->setup();
+}
+
+int Chat::cachedTokens() const {
+    return generator_->cachedTokens();
 }
 
 Reply Chat::reply(Messages messages, const ReplyOptions& options) {

@@ -4,8 +4,8 @@
 
 #include "base/progress.h"
 #include "gguf/file.h"
-#include "runtime/context_options.h"
 #include "runtime/reply.h"
+#include "runtime/setup.h"
 #include "text/chat_template.h"
 
 namespace qs::runtime {
@@ -22,14 +22,19 @@ struct ChatOptions {
 class Chat {
 public:
     /// Throws text::UnknownPreTokenizer, or an Error that says why the file cannot run. That includes a
-    /// pinned file that has changed; `progress` is for when it must be hashed to find out.
+    /// pinned file that has changed, a setting that cannot fit, and a vulkan::DeviceFailure where GPU layers
+    /// were asked for. `progress` covers hashing, checking the GPU and loading.
     Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, const Progress& progress = {});
     ~Chat();
 
     int contextLength() const;
+    /// Any thread may call these two, even during a reply.
+    const Setup& setup() const;
+    int cachedTokens() const;
 
     /// Answers the last message, reusing the cache up to the first changed token. A stop returns what there
-    /// is so far. Throws text::TemplateError if the template is missing or fails.
+    /// is so far. Throws text::TemplateError if the template is missing or fails, and InterruptedReply
+    /// if the GPU does.
     Reply reply(std::span<const text::ChatMessage> messages, const ReplyOptions& options);
     /// Continues plain text, with no template.
     Reply complete(std::string_view prompt, const ReplyOptions& options);

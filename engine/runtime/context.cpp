@@ -2,92 +2,46 @@
 
 #include <algorithm>
 
-#include "base/error.h"
-#include "base/system.h"
-#include "base/units.h"
-#include "cpu/cpu_backend.h"
-
 namespace qs::runtime {
-namespace {
-
-constexpr int longestDefault = 8192;
-constexpr int maxLength = 1 << 24;
-constexpr int maxBatch = 1 << 16;
-constexpr int maxThreads = 1024;
-constexpr int maxSequences = 256;
-
-int within(int value, int most, const std::string& name) {
-    if (value < 1 || value > most) throw Error("The {} is {}; it must be from 1 to {}.", name, value, most);
-    return value;
-}
-
-graph::Limits limitsFor(const Model& model, const ContextOptions& options) {
-    graph::Limits limits;
-    const int length = options.length != 0 ? options.length : defaultLength(model);
-    limits.context = within(length, maxLength, message("context length"));
-    limits.sequences = within(options.sequences, maxSequences, message("number of sequences"));
-    limits.batch = std::min<int64_t>(within(options.batch, maxBatch, message("batch size")),
-                                     int64_t{length} * limits.sequences);
-    limits.outputs = std::clamp(options.outputs, 1, limits.batch);
-    limits.cache = options.cache;
-    return limits;
-}
-
-void requireMemory(const graph::Plan& plan) {
-    const MemoryStatus memory = memoryStatus();
-    if (memory.total == 0 || plan.footprint.cache + plan.footprint.scratch <= memory.available) return;
-    throw Error(
-        "A context of {} tokens needs {} for its cache and {} of scratch memory, but only {} is available. "
-        "Choose a shorter context or a smaller batch.",
-        plan.limits.context, formatBytes(plan.footprint.cache), formatBytes(plan.footprint.scratch),
-        formatBytes(memory.available));
-}
-
-}  // namespace
-
-int defaultLength(const Model& model) {
-    return std::min(model.hyperparameters().trainedContext, longestDefault);
-}
-
-void requireKernels(const graph::Graph& graph, const graph::Backend& backend) {
-    for (const graph::Node& node : graph.nodes()) {
-        for (const graph::Weight& weight : node.weights) {
-            if (backend.canMultiply(*weight.type)) continue;
-            throw Error("Tensor {} has the type {}, which is not a weight format, so the model cannot run.",
-                        weight.name, weight.type->name);
-        }
-    }
-}
 
 Context::Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range,
-                 const cpu::KernelSet& kernels)
-    : model_(std::move(model)),
-      startsFromHidden_(range.first > 0),
-      threads_(within(options.threads != 0 ? options.threads : usableCores(), maxThreads,
-                      message("number of threads"))) {
-    const cpu::CpuBackend backend(threads_, kernels);
-    graph::Graph graph = model_->graph(range);
-    requireKernels(graph, backend);
-    plan_ = graph::makePlan(graph, limitsFor(*model_, options), backend);
-    requireMemory(plan_);
-    executor_ = backend.load(std::move(graph), plan_, {});
+                 const cpu::KernelSet& kernels, const Progress& progress)
+    : model_(std::move(model)), startsFromHidden_(range.first > 0) {
+    setup_.options = options;
+    if (options.length == 0) setup_.options.length = defaultLength(*model_);
+    if (options.gpuLayers.value_or(0) > 0) {
+        const auto list = vulkan::listDevices();
+        const size_t index = options.device.value_or(0);
+        if (index >= list.devices.size()) throw Error("There is no GPU {}. {}", index, list.whyNone);
+        setup_.device = list.devices[index];
+    }
+    Placement placement = place(*model_, setup_.options, setup_.device, range, kernels);
+    limits_ = placement.limits;
+    pipeline_.emplace(std::move(placement.stages), graph::Loading{progress});
+    setup_.options.threads = placement.threads;
+    setup_.options.gpuLayers = placement.gpuLayers;
+    setup_.layers = offloadableLayers(*model_);
+    setup_.planned = placement.footprints;
+    setup_.allocated = pipeline_->allocated();
+    setup_.mappedBytes = placement.mappedBytes;
+    setup_.gpuTensors = std::move(placement.gpuTensors);
 }
 
 std::span<float> Context::run(const graph::Batch& batch, const std::stop_token& stop) {
     validate(batch);
-    const std::span<float> rows = executor_->run(batch, stop);
+    const std::span<float> rows = pipeline_->run(batch, stop);
     model_->file().throwIfChanged();
     return rows;
 }
 
 std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Outputs outputs,
                                const BatchDone& onBatch, const std::stop_token& stop) {
-    if (position + tokens.size() > static_cast<size_t>(plan_.limits.context)) {
+    if (position + tokens.size() > static_cast<size_t>(limits_.context)) {
         throw Error("{} tokens do not fit a context of {}. Choose a longer context.",
-                    position + tokens.size(), plan_.limits.context);
+                    position + tokens.size(), limits_.context);
     }
     const int count = static_cast<int>(tokens.size());
-    const int step = outputs == Outputs::All ? plan_.limits.outputs : plan_.limits.batch;
+    const int step = outputs == Outputs::All ? limits_.outputs : limits_.batch;
     std::span<float> rows;
     for (int done = 0; done < count;) {
         batch_.clear();
@@ -102,9 +56,8 @@ std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Ou
 }
 
 void Context::validate(const graph::Batch& batch) const {
-    const graph::Limits& limits = plan_.limits;
     const size_t hidden = startsFromHidden_ ? batch.tokens.size() * model_->hyperparameters().width : 0;
-    bool fits = std::ssize(batch.tokens) <= limits.batch && batch.hidden.size() == hidden;
+    bool fits = std::ssize(batch.tokens) <= limits_.batch && batch.hidden.size() == hidden;
     int outputs = 0;
     for (const graph::BatchToken& token : batch.tokens) {
         if (token.token < 0 || token.token >= model_->vocabulary()) {
@@ -112,10 +65,10 @@ void Context::validate(const graph::Batch& batch) const {
                         model_->vocabulary());
         }
         outputs += token.output;
-        fits &= token.position >= 0 && token.position < limits.context && token.sequence >= 0 &&
-                token.sequence < limits.sequences;
+        fits &= token.position >= 0 && token.position < limits_.context && token.sequence >= 0 &&
+                token.sequence < limits_.sequences;
     }
-    if (!fits || outputs > limits.outputs)
+    if (!fits || outputs > limits_.outputs)
         throw Error("The batch does not fit the context that it was given to.");
 }
 

@@ -2,29 +2,22 @@
 
 #include <functional>
 
-#include "cpu/dispatch.h"
-#include "graph/plan.h"
-#include "runtime/context_options.h"
-#include "runtime/model.h"
+#include "runtime/pipeline.h"
+#include "runtime/setup.h"
 
 namespace qs::runtime {
-
-/// The length of a context whose options name none.
-int defaultLength(const Model& model);
-/// Throws if a weight has a type that the backend cannot compute with.
-void requireKernels(const graph::Graph& graph, const graph::Backend& backend);
 
 /// A model with its cache and scratch memory. Use it from one thread at a time.
 class Context {
 public:
-    /// Throws if an option is out of range or the memory is not there.
+    /// Decides what the options leave open. Throws an Error if an option is out of range or cannot be met,
+    /// and a vulkan::DeviceFailure if the GPU fails and layers on it were asked for.
     Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range = {},
-            const cpu::KernelSet& kernels = cpu::defaultKernelSet());
+            const cpu::KernelSet& kernels = cpu::defaultKernelSet(), const Progress& progress = {});
 
     const Model& model() const { return *model_; }
-    const graph::Plan& plan() const { return plan_; }
-    int threads() const { return threads_; }
-    graph::Footprint allocated() const { return executor_->allocated(); }
+    const graph::Limits& limits() const { return limits_; }
+    const Setup& setup() const { return setup_; }
 
     /// One forward pass. Gives a row for each token marked as an output, valid until the next pass.
     /// A token overwrites its position in the cache, and whatever lay after it no longer counts.
@@ -43,9 +36,9 @@ private:
 
     std::shared_ptr<const Model> model_;
     bool startsFromHidden_;
-    int threads_;
-    graph::Plan plan_;
-    std::unique_ptr<graph::Executor> executor_;
+    graph::Limits limits_;
+    Setup setup_;
+    std::optional<Pipeline> pipeline_;
     std::vector<graph::BatchToken> batch_;
 };
 

@@ -17,8 +17,9 @@ double Reply::tokensPerSecond() const {
 }
 
 Generator::Generator(const std::shared_ptr<const Model>& model, const ContextOptions& options,
-                     const std::string& preTokenizer)
-    : tokenizer_(model->file().metadata(), preTokenizer), context_(model, options) {}
+                     const std::string& preTokenizer, const Progress& progress)
+    : tokenizer_(model->file().metadata(), preTokenizer),
+      context_(model, options, {}, cpu::defaultKernelSet(), progress) {}
 
 std::span<float> Generator::readPrompt(std::span<const Token> prompt, const ReplyOptions& options,
                                        Reply& reply) {
@@ -29,6 +30,7 @@ std::span<float> Generator::readPrompt(std::span<const Token> prompt, const Repl
     const auto fresh = prompt.subspan(cached_.size());
     const auto record = [&](int done, std::span<float>) {
         cached_.insert(cached_.end(), prompt.begin() + cached_.size(), fresh.begin() + done);
+        cachedCount_ = static_cast<int>(cached_.size());
         if (options.onPrompt) options.onPrompt(done, static_cast<int>(fresh.size()));
     };
     record(0, {});
@@ -76,15 +78,23 @@ Reply Generator::generate(std::span<const Token> prompt, const ReplyOptions& opt
             logits = context_.feed({&token, 1}, static_cast<int>(cached_.size()), Context::Outputs::Last, {},
                                    options.stop);
             cached_.push_back(token);
+            ++cachedCount_;
         }
     };
+    std::optional<vulkan::DeviceFailure> failure;
     try {
         reply.finish = sampleUntilDone();
     } catch (const Cancelled&) {
         reply.finish = Finish::Stopped;
+    } catch (const vulkan::DeviceFailure& error) {
+        reply.finish = Finish::Stopped;
+        failure = error;
+        cached_.clear();
+        cachedCount_ = 0;
     }
     emit(stops.push(detokenizer.flush()));
     emit(stops.flush());
+    if (failure) throw InterruptedReply(*failure, std::move(reply));
     return reply;
 }
 

@@ -13,6 +13,8 @@ public:
     const gguf::File& file() const { return *file_; }
     const models::Hyperparameters& hyperparameters() const { return hyperparameters_; }
     int vocabulary() const { return vocabulary_; }
+    /// Whether the embedding table is the output layer's matrix too.
+    bool tiesEmbedding() const { return !weights_.contains("output.weight"); }
 
     graph::Graph graph(models::LayerRange range = {}) const;
 

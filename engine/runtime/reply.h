@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "runtime/sampler.h"
+#include "vulkan/devices.h"
 
 namespace qs::runtime {
 
@@ -31,6 +32,15 @@ struct Reply {
     double generationSeconds = 0;
 
     double tokensPerSecond() const;
+};
+
+/// The GPU failed during a reply. Load the model again, there or on the CPU, to go on.
+class InterruptedReply : public vulkan::DeviceFailure {
+public:
+    InterruptedReply(const vulkan::DeviceFailure& failure, Reply soFar)
+        : DeviceFailure(failure), partial(std::move(soFar)) {}
+
+    Reply partial;  ///< All its text has been through ReplyOptions::onText.
 };
 
 }  // namespace qs::runtime

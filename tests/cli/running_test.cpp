@@ -82,7 +82,8 @@ private slots:
         QVERIFY(fails({"run", model_, "-p", "x", "--top-p", "3"}, 2, "top-p"));
         QVERIFY(fails({"run", model_, "-p", "x", "--seed", "-1"}, 2, "negative"));
         QVERIFY(fails({"logits", model_, "--tokens", "", "--npy", out}, 2, "a number is needed"));
-        QVERIFY(fails({"run", model_, "-p", "x", "-ngl", "all"}, 1, "CPU only"));
+        QVERIFY(fails({"run", model_, "-p", "x", "-ngl", "many"}, 2, "-ngl takes"));
+        QVERIFY(fails({"run", model_, "-p", "x", "--kv", "f16,q5"}, 2, "--kv takes"));
         QVERIFY(fails({"run", "missing.gguf", "-p", "x"}, 1, "missing.gguf"));
         QVERIFY(fails({"logits", model_, "--tokens", "1,999", "--npy", out}, 1, "Token 999"));
         QVERIFY(!std::filesystem::exists(out));

@@ -95,12 +95,12 @@ private slots:
 
     void allocatesWhatThePlanSays() {
         const Context context(model_, {.length = 1024, .batch = 64});
-        QCOMPARE(context.allocated(), context.plan().footprint);
+        QCOMPARE(context.setup().allocated, context.setup().planned);
         // Layers x positions x cached heads x head size, for f16 keys and values.
-        QCOMPARE(context.plan().footprint.cache, 3U * 1024 * 2 * 64 * 2 * 2);
+        QCOMPARE(context.setup().planned.cpu.cache, 3U * 1024 * 2 * 64 * 2 * 2);
         const Context deeper(load(TinyModel({"qwen3", quant::Type::Q4_K, 12})),
                              {.length = 1024, .batch = 64});
-        QVERIFY(deeper.plan().valueBytes < 1.5 * context.plan().valueBytes);
+        QVERIFY(deeper.setup().planned.cpu.scratch < 1.5 * context.setup().planned.cpu.scratch);
     }
 
     void refusesBadRequests() {

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <set>
+
+#include "cpu/dispatch.h"
+#include "graph/plan.h"
+#include "runtime/context_options.h"
+#include "runtime/footprints.h"
+#include "runtime/model.h"
+#include "vulkan/devices.h"
+
+namespace qs::runtime {
+
+enum class Site : uint8_t { Cpu, Gpu };
+
+/// A part of the forward pass. Each stage but the first starts from the rows of the one before.
+struct Stage {
+    Site site = Site::Cpu;
+    graph::Graph graph;
+    std::shared_ptr<const graph::Backend> backend;
+    graph::Plan plan;
+    /// Whether its batch holds only the tokens whose output was asked for.
+    bool onlyOutputs = false;
+};
+
+/// Where a model's parts go and what they take there. Loading carries it out and the budget adds it up.
+struct Placement {
+    graph::Limits limits;
+    int threads = 0;
+    int gpuLayers = 0;          ///< No more than there are.
+    std::vector<Stage> stages;  ///< The CPU's, the GPU's, or both in that order.
+    Footprints footprints;
+
+    /// The tensors that the CPU reads from the mapping, in the order of their addresses.
+    std::vector<std::span<const uint8_t>> mapped;
+    uint64_t mappedBytes = 0;
+    /// The part of `mappedBytes` of which a token reads just its own row.
+    uint64_t lookupBytes = 0;
+    /// By name. The CPU may read a tied embedding table as well.
+    std::set<std::string> gpuTensors;
+};
+
+/// Touches no tensor data and no driver. `options.length` and `options.gpuLayers` must be decided, and any
+/// GPU layers need a `device`. Throws an Error if an option is out of range or a backend cannot run its part.
+Placement place(const Model& model, const ContextOptions& options,
+                const std::optional<vulkan::DeviceInfo>& device, models::LayerRange range = {},
+                const cpu::KernelSet& kernels = cpu::defaultKernelSet());
+
+/// The most that can go to the GPU: the model's layers and its output layer.
+int offloadableLayers(const Model& model);
+/// The longest context that is chosen for options that name none.
+int defaultLength(const Model& model);
+/// Throws if a weight has a type that the backend cannot compute with.
+void requireKernels(const graph::Graph& graph, const graph::Backend& backend);
+
+}  // namespace qs::runtime
