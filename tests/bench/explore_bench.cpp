@@ -53,7 +53,7 @@ public:
         const auto largest = std::max_element(tensors.begin(), tensors.end(),
                                               [](const auto& a, const auto& b) { return a.bytes < b.bytes; });
         watch("Select in the map", 20, [&](int) { press<PrecisionMap>(Qt::Key_Right); });
-        watch("Select the largest tensor", 1, [&](int) { exploration.select(largest - tensors.begin()); });
+        watch("Select the largest tensor", 1, [&](int) { if (!tensors.empty()) exploration.select(largest - tensors.begin()); });
         watch(
             "Wait for statistics", 1, [](int) {},
             [&] { return exploration.pass() != Exploration::Pass::Measuring; });
@@ -78,7 +78,7 @@ public:
         watch("Resize", 4,
               [&](int step) { window_.resize(step % 2 ? QSize(1280, 720) : QSize(1900, 1050)); });
         watch("Picture of the map", 1, [&](int) { visible<Overview>()->picture(); });
-        watch("Export dialog", 2,
+        watch("Export dialog", tensors.empty() ? 0 : 2,
               [&](int step) { step == 0 ? click("Export .npy") : window_.findChild<QDialog*>()->reject(); });
         watch("Theme", 2,
               [&](int step) { services_.theme.choose(step ? Theme::Choice::Light : Theme::Choice::Dark); });
