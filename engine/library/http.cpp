@@ -1,11 +1,10 @@
 #include "library/http.h"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <memory>
 
 #include "base/strings.h"
+#include "library/curl.h"
 #include "library/url.h"
 
 namespace qs::library {
@@ -44,10 +43,10 @@ public:
             set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
             set(CURLOPT_XOAUTH2_BEARER, request.bearerToken.c_str());
         }
-        curl_multi_add_handle(multi_.get(), easy_.get());
+        QS_CURL(multi_add_handle)(multi_.get(), easy_.get());
     }
 
-    ~Exchange() { curl_multi_remove_handle(multi_.get(), easy_.get()); }
+    ~Exchange() { QS_CURL(multi_remove_handle)(multi_.get(), easy_.get()); }
 
     Response run(const Progress& progress) {
         const CURLcode code = perform(progress);
@@ -60,20 +59,21 @@ public:
 private:
     template <class T>
     void set(CURLoption option, T value) {
-        const CURLcode code = curl_easy_setopt(easy_.get(), option, value);
-        if (code != CURLE_OK) throw Error("Cannot set up a download: {}.", curl_easy_strerror(code));
+        const CURLcode code = QS_CURL(easy_setopt)(easy_.get(), option, value);
+        if (code != CURLE_OK) throw Error("Cannot set up a download: {}.", QS_CURL(easy_strerror)(code));
     }
 
     CURLcode perform(const Progress& progress) {
         while (true) {
             progress.throwIfCancelled();
             int running = 0;
-            if (curl_multi_perform(multi_.get(), &running) != CURLM_OK) return CURLE_FAILED_INIT;
+            if (QS_CURL(multi_perform)(multi_.get(), &running) != CURLM_OK) return CURLE_FAILED_INIT;
             int queued = 0;
-            if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &queued)) return done->data.result;
+            if (const CURLMsg* done = QS_CURL(multi_info_read)(multi_.get(), &queued))
+                return done->data.result;
             // Compared as floating point, so that no timeout is too large.
             if (Seconds(Clock::now() - lastHeard_) > request_.timeout) return CURLE_OPERATION_TIMEDOUT;
-            curl_multi_poll(multi_.get(), nullptr, 0, pollMilliseconds, nullptr);
+            QS_CURL(multi_poll)(multi_.get(), nullptr, 0, pollMilliseconds, nullptr);
         }
     }
 
@@ -94,10 +94,10 @@ private:
 
     void readHead() {
         long status = 0;
-        curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+        QS_CURL(easy_getinfo)(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
         response_.status = static_cast<int>(status);
         for (curl_header* header = nullptr;
-             (header = curl_easy_nextheader(easy_.get(), CURLH_HEADER, -1, header));) {
+             (header = QS_CURL(easy_nextheader)(easy_.get(), CURLH_HEADER, -1, header));) {
             response_.headers[lowerCase(header->name)] = header->value;
         }
         const std::string location = response_.header("location");
@@ -110,15 +110,16 @@ private:
             return Error(
                 "Cannot verify the certificate of {}: {}. If your network has its own certificate authority, "
                 "name its file in CURL_CA_BUNDLE.",
-                origin, curl_easy_strerror(code));
+                origin, QS_CURL(easy_strerror)(code));
         }
         return Error("Cannot reach {}: {}. You may be offline. Check the connection and try again.", origin,
-                     curl_easy_strerror(code));
+                     QS_CURL(easy_strerror)(code));
     }
 
     const Request& request_;
-    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
-    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), curl_multi_cleanup};
+    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{QS_CURL(easy_init)(), QS_CURL(easy_cleanup)};
+    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{QS_CURL(multi_init)(),
+                                                                 QS_CURL(multi_cleanup)};
     Response response_;
     Clock::time_point lastHeard_ = Clock::now();
     std::exception_ptr failure_;
@@ -133,8 +134,8 @@ std::string Response::header(const std::string& name) const {
 }
 
 Response send(const Request& request, const Progress& progress) {
-    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    if (started != CURLE_OK) throw Error("Cannot set up a download: {}.", curl_easy_strerror(started));
+    static const CURLcode started = QS_CURL(global_init)(CURL_GLOBAL_DEFAULT);
+    if (started != CURLE_OK) throw Error("Cannot set up a download: {}.", QS_CURL(easy_strerror)(started));
     return Exchange(request).run(progress);
 }
 

@@ -1,11 +1,10 @@
 #include "library/url.h"
 
-#include <curl/curl.h>
-
 #include <memory>
 
 #include "base/error.h"
 #include "base/strings.h"
+#include "library/curl.h"
 
 namespace qs::library {
 namespace {
@@ -14,20 +13,20 @@ class Url {
 public:
     /// A relative address is taken from the one set before.
     bool set(const std::string& address) {
-        if (curl_url_set(handle_.get(), CURLUPART_URL, address.c_str(), 0) != CURLUE_OK) return false;
+        if (QS_CURL(url_set)(handle_.get(), CURLUPART_URL, address.c_str(), 0) != CURLUE_OK) return false;
         const std::string scheme = get(CURLUPART_SCHEME);
         return scheme == "http" || scheme == "https";
     }
 
     std::string get(CURLUPart part) const {
         char* text = nullptr;
-        curl_url_get(handle_.get(), part, &text, CURLU_NO_DEFAULT_PORT);
-        const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+        QS_CURL(url_get)(handle_.get(), part, &text, CURLU_NO_DEFAULT_PORT);
+        const std::unique_ptr<char, decltype(&curl_free)> owner(text, QS_CURL(free));
         return text ? text : "";
     }
 
 private:
-    std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{curl_url(), curl_url_cleanup};
+    std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle_{QS_CURL(url)(), QS_CURL(url_cleanup)};
 };
 
 }  // namespace

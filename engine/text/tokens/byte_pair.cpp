@@ -1,5 +1,7 @@
 #include <bit>
 
+#include "base/arithmetic.h"
+#include "base/parallel.h"
 #include "text/tokens/encoder.h"
 #include "text/tokens/merger.h"
 #include "text/tokens/pre_tokenizers.h"
@@ -14,27 +16,18 @@ class MergeTable {
 public:
     MergeTable(const gguf::Value& merges, const Vocabulary& vocabulary)
         : slots_(std::bit_ceil(merges.size() * 3 / 2 + 1)) {
-        std::vector<Slot> entries;
-        entries.reserve(merges.size());
-        std::string joined;
-        for (uint32_t rank = 0; rank < merges.size(); ++rank) {
-            const std::string_view text = merges.string(rank);
-            const size_t space = text.find(' ', 1);
-            if (space == std::string_view::npos) {
-                throw damagedTokenizer(message("Merge {} is not two tokens with a space between.", rank));
+        constexpr size_t perTask = 4096;
+        std::vector<Slot> entries(merges.size());
+        parallelFor(divideUp(entries.size(), perTask), [&](size_t task) {
+            std::string joined;
+            for (size_t rank = task * perTask; rank < std::min(entries.size(), (task + 1) * perTask);
+                 ++rank) {
+                entries[rank] = entryOf(merges.string(rank), rank, vocabulary, joined);
             }
-            const std::string_view first = text.substr(0, space);
-            const std::string_view second = text.substr(space + 1);
-            const Token left = vocabulary.find(first);
-            const Token right = vocabulary.find(second);
-            const Token result = vocabulary.find(joined.assign(first).append(second));
-            if (left == noToken || right == noToken || result == noToken) {
-                throw damagedTokenizer(message("Merge {} needs a token that the vocabulary lacks.", rank));
-            }
-            if (vocabulary.isText(result)) entries.push_back({left, right, {rank, result}});
-        }
+        });
         // In a loop of their own, these cache misses overlap.
         for (const Slot& entry : entries) {
+            if (!vocabulary.isText(entry.merge.token)) continue;
             Slot& slot = slots_[placeOf(entry.left, entry.right)];
             if (slot.left == noToken) slot = entry;
         }
@@ -48,6 +41,23 @@ private:
         Token right = noToken;
         Merge merge;
     };
+
+    static Slot entryOf(std::string_view text, uint32_t rank, const Vocabulary& vocabulary,
+                        std::string& joined) {
+        const size_t space = text.find(' ', 1);
+        if (space == std::string_view::npos) {
+            throw damagedTokenizer(message("Merge {} is not two tokens with a space between.", rank));
+        }
+        const std::string_view first = text.substr(0, space);
+        const std::string_view second = text.substr(space + 1);
+        const Token left = vocabulary.find(first);
+        const Token right = vocabulary.find(second);
+        const Token result = vocabulary.find(joined.assign(first).append(second));
+        if (left == noToken || right == noToken || result == noToken) {
+            throw damagedTokenizer(message("Merge {} needs a token that the vocabulary lacks.", rank));
+        }
+        return {left, right, {rank, result}};
+    }
 
     size_t placeOf(Token left, Token right) const {
         const size_t mask = slots_.size() - 1;
