@@ -37,7 +37,7 @@ struct WorkspaceLayout {
     }
 };
 
-class CpuExecutor : public Executor {
+class CpuExecutor : public HostExecutor {
 public:
     CpuExecutor(Graph graph, const Plan& plan, int threads, const KernelSet& kernels)
         : graph_(std::move(graph)),
@@ -59,22 +59,26 @@ public:
     }
 
     std::span<float> run(const Batch& batch, const std::stop_token& stop) override {
-        const auto& nodes = graph_.nodes();
-        const auto outputs =
-            std::count_if(batch.tokens.begin(), batch.tokens.end(), [](auto& t) { return t.output; });
-        const auto rowsOf = [&](const Node& node) {
-            return node.rows == Rows::Tokens ? batch.tokens.size() : outputs;
-        };
+        const auto end = static_cast<Value>(graph_.nodes().size());
+        runNodes(batch, 0, end, stop);
+        return {data(end - 1),
+                static_cast<size_t>(batch.rowsOf(graph_.nodes().back())) * graph_.width(end - 1)};
+    }
+
+    void runNodes(const Batch& batch, Value first, Value end, const std::stop_token& stop) override {
         team_.run([&] {
-            for (Value index = 0; index < static_cast<Value>(nodes.size()); ++index) {
+            for (Value index = first; index < end; ++index) {
                 if (stop.stop_requested()) throw Cancelled();
-                const Node& node = nodes[index];
-                const Step step = {batch,      index,       static_cast<int>(rowsOf(node)),
+                const Node& node = graph_.nodes()[index];
+                const Step step = {batch,      index,       batch.rowsOf(node),
                                    node.width, data(index), layout_.vectors[index]};
                 if (step.rows > 0) std::visit([&](const auto& op) { execute(op, step); }, node.op);
             }
         });
-        return {data(nodes.size() - 1), rowsOf(nodes.back()) * nodes.back().width};
+    }
+
+    float* data(Value value) const override {
+        return reinterpret_cast<float*>(scratch_.data() + plan_.valueOffsets[value]);
     }
 
     Footprint allocated() const override { return {.cache = cache_.size(), .scratch = scratch_.size()}; }
@@ -89,9 +93,6 @@ private:
         Vectors<float> vectors;
     };
 
-    float* data(Value value) const {
-        return reinterpret_cast<float*>(scratch_.data() + plan_.valueOffsets[value]);
-    }
     const float* row(Value value, size_t index) const { return data(value) + index * graph_.width(value); }
 
     /// Runs body(index, that row of the output) for each row.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <stop_token>
@@ -31,6 +32,13 @@ struct BatchToken {
 struct Batch {
     std::span<const BatchToken> tokens;
     std::span<const float> hidden = {};  ///< A row per token, for a graph that starts from hidden states.
+
+    int rowsOf(const Node& node) const {
+        const auto counts = [&](const BatchToken& token) {
+            return token.output || node.rows == Rows::Tokens;
+        };
+        return static_cast<int>(std::count_if(tokens.begin(), tokens.end(), counts));
+    }
 };
 
 /// Bytes in a backend's own memory, but for `host`.
@@ -58,6 +66,14 @@ public:
     virtual std::span<float> run(const Batch& batch, const std::stop_token& stop) = 0;
     /// Counted from the allocations themselves.
     virtual Footprint allocated() const = 0;
+};
+
+/// One whose values are in RAM, so that another backend can take over some of its nodes.
+class HostExecutor : public Executor {
+public:
+    virtual float* data(Value value) const = 0;
+    /// Runs the nodes from `first` to before `end`, whose inputs must be in place.
+    virtual void runNodes(const Batch& batch, Value first, Value end, const std::stop_token& stop) = 0;
 };
 
 /// A place where graphs run. It states its needs without touching tensor data, then allocates just those.

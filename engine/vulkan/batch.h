@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "graph/backend.h"
 
 namespace qs::vulkan {
 
@@ -20,5 +20,8 @@ struct BatchShape {
     bool oneSequence = true;
     bool operator==(const BatchShape&) const = default;
 };
+
+/// Fills in an entry for each token.
+BatchShape describeBatch(const graph::Batch& batch, const graph::Limits& limits, TokenEntry* entries);
 
 }  // namespace qs::vulkan

@@ -133,22 +133,35 @@ void Commands::clear(const Slice& slice) {
     objects_->parts.back()->fillBuffer(*slice.buffer->handles().buffer, slice.offset, slice.size, 0);
 }
 
-void Commands::start(const std::stop_token& stop) {
-    wait();
+void Commands::run(const std::stop_token& stop) {
+    sentParts_ = 0;
+    send(stop);
+    waitForAll();
+}
+
+void Commands::send(const std::stop_token& stop) {
     Device::Driver& driver = device_.driver();
     driver.guarded([&] {
         endPart();
-        for (size_t part = 0; part < objects_->parts.size(); ++part) {
-            const size_t slot = part % 2;
-            waitFor(slot);
+        if (sentParts_ == objects_->parts.size()) return waitForAll();
+        for (; sentParts_ < objects_->parts.size(); ++sentParts_) {
             if (stop.stop_requested()) {
-                wait();
+                waitForAll();
                 throw Cancelled();
             }
-            driver.submit(*objects_->parts[part], *objects_->fences[slot]);
+            const size_t slot = sentParts_ % 2;
+            driver.submit(*objects_->parts[sentParts_], *objects_->fences[slot]);
             objects_->running[slot] = true;
+            waitFor(1 - slot);
         }
     });
+}
+
+void Commands::finish(const std::stop_token& stop) {
+    send(stop);
+    waitForAll();
+    objects_->parts.clear();
+    sentParts_ = 0;
 }
 
 void Commands::waitFor(size_t slot) {
@@ -160,16 +173,9 @@ void Commands::waitFor(size_t slot) {
     });
 }
 
-void Commands::wait() {
+void Commands::waitForAll() {
     waitFor(0);
     waitFor(1);
-}
-
-void Commands::reset() {
-    wait();
-    objects_->parts.clear();
-    next_ = {};
-    recording_ = false;
 }
 
 }  // namespace qs::vulkan

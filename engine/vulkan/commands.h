@@ -22,12 +22,15 @@ public:
     void copy(const Slice& from, const Slice& to);
     void clear(const Slice& slice);
 
-    /// Ends the recording. Returns once the last submission is under way, or throws Cancelled between two.
-    void start(const std::stop_token& stop = {});
-    /// After this, the host may read what was written.
-    void wait();
-    /// Waits, then starts a new recording.
-    void reset();
+    /// Runs all of it and waits, after which the host may read what was written. Throws Cancelled between two
+    /// submissions.
+    void run(const std::stop_token& stop = {});
+
+    /// For work that runs once: submits what was recorded since the last call, and returns when all that
+    /// earlier calls sent is done. Recording can go on.
+    void send(const std::stop_token& stop = {});
+    /// Sends, waits for that too, and forgets the recording.
+    void finish(const std::stop_token& stop = {});
 
 private:
     struct Objects;
@@ -42,6 +45,7 @@ private:
     void prepare(double work);
     void endPart();
     void waitFor(size_t slot);
+    void waitForAll();
 
     const Device& device_;
     Features features_;
@@ -50,6 +54,7 @@ private:
     Uses sinceBarrier_;
     double partWork_ = 0;
     bool recording_ = false;
+    size_t sentParts_ = 0;
 };
 
 }  // namespace qs::vulkan

@@ -7,6 +7,7 @@
 #include "graph/plan.h"
 #include "vulkan/attention.h"
 #include "vulkan/matmul.h"
+#include "vulkan/uploader.h"
 
 namespace qs::vulkan {
 namespace {
@@ -28,6 +29,20 @@ std::vector<const Weight*> matricesOf(const Node& node) {
     const auto* op = std::get_if<MatMul>(&node.op);
     if (!op) return {};
     return op->gate ? std::vector{&op->linear.weight, &op->gate->weight} : std::vector{&op->linear.weight};
+}
+
+uint64_t bytesOf(const Node& node, const Limits& limits) {
+    return sizeof(float) * limits.rowsOf(node) * node.width;
+}
+
+uint64_t mostHostInputs(const Graph& graph, const Limits& limits) {
+    uint64_t most = 0;
+    for (const Node& node : graph.nodes()) {
+        uint64_t bytes = 0;
+        for (const Value input : node.inputs) bytes += bytesOf(graph.nodes()[input], limits);
+        if (staysOnHost(node)) most = std::max(most, bytes);
+    }
+    return most;
 }
 
 }  // namespace
@@ -56,13 +71,19 @@ Spot Matrix::spotOf(int row, int rows) const {
     return {piece.buffer, piece.offset + row % rowsPerPiece * rowBytes, rows * rowBytes};
 }
 
-Layout::Layout(const Graph& graph, const Limits& limits, const Features& features)
+bool staysOnHost(const Node& node) {
+    return std::holds_alternative<HiddenInput>(node.op) || std::holds_alternative<Embed>(node.op) ||
+           std::holds_alternative<Attention>(node.op);
+}
+
+Layout::Layout(const Graph& graph, const Limits& limits, const Features& features, Weights kept)
     : weights(features.maxBufferBytes), workspace(features.maxBufferBytes) {
+    const bool streamed = kept == Weights::Streamed;
     size_t forProducts = 0;
     size_t forAttention = 0;
     for (const Node& node : graph.nodes()) {
         for (const Weight* weight : matricesOf(node)) {
-            if (matrices.contains(weight->name)) continue;
+            if (streamed || matrices.contains(weight->name)) continue;
             matrices.emplace(weight->name, placeMatrix(*weight, features.maxBufferBytes, weights));
         }
         if (const auto* op = std::get_if<RopeAngles>(&node.op)) {
@@ -77,7 +98,7 @@ Layout::Layout(const Graph& graph, const Limits& limits, const Features& feature
         if (const auto* op = std::get_if<MatMul>(&node.op)) {
             forProducts = std::max(forProducts, matMulScratchBytes(*op, limits.rowsOf(node), features));
         }
-        if (const auto* op = std::get_if<Attention>(&node.op)) {
+        if (const auto* op = std::get_if<Attention>(&node.op); op && !streamed) {
             forAttention = std::max(forAttention, attentionScratchBytes(*op, limits, features));
         }
     }
@@ -85,13 +106,18 @@ Layout::Layout(const Graph& graph, const Limits& limits, const Features& feature
     entries = workspace.take(limits.batch * sizeof(TokenEntry));
     matMulScratch = workspace.take(forProducts);
     attentionScratch = workspace.take(forAttention);
+    for (Spot& rows : streamedRows) rows = workspace.take(streamed ? chunkBytes : 0);
 
-    const auto bytesOf = [&](const Node& node) { return sizeof(float) * limits.rowsOf(node) * node.width; };
-    const Node& first = graph.nodes().front();
     Arena host(UINT64_MAX);
-    hostEntries = host.take(entries.size);
-    hostHidden = host.take(std::holds_alternative<HiddenInput>(first.op) ? bytesOf(first) : 0);
-    hostResult = host.take(bytesOf(graph.nodes().back()));
+    const Node& first = graph.nodes().front();
+    if (streamed) {
+        host.take(stagingBytes);
+    } else {
+        hostEntries = host.take(entries.size);
+        hostHidden = host.take(std::holds_alternative<HiddenInput>(first.op) ? bytesOf(first, limits) : 0);
+    }
+    hostResult = host.take(
+        std::max(bytesOf(graph.nodes().back(), limits), streamed ? mostHostInputs(graph, limits) : 0));
     hostBytes = std::max(host.bytes(), stagingBytes);
 }
 

@@ -42,9 +42,18 @@ struct Matrix {
     Spot spotOf(int row, int rows) const;
 };
 
+/// Resident weights stay on the device. Streamed ones pass through it, and the host keeps the caches.
+enum class Weights : uint8_t { Resident, Streamed };
+
+/// While weights are streamed, these nodes stay with the host.
+bool staysOnHost(const graph::Node& node);
+
 /// Where a graph's weights and working memory go. Planning adds it up and loading allocates it.
 struct Layout {
-    Layout(const graph::Graph& graph, const graph::Limits& limits, const Features& features);
+    Layout(const graph::Graph& graph, const graph::Limits& limits, const Features& features, Weights kept);
+
+    /// Without the caches and the graph's values.
+    graph::Footprint footprint() const { return {weights.bytes(), 0, workspace.bytes(), hostBytes}; }
 
     Arena weights;
     std::map<std::string, Matrix> matrices;
@@ -56,15 +65,13 @@ struct Layout {
     Spot entries;
     Spot matMulScratch;
     Spot attentionScratch;
+    std::array<Spot, 2> streamedRows;  ///< Of a product, and of its gate.
 
-    /// One buffer in RAM, through which weights are uploaded, and later each batch comes and goes.
+    /// One buffer in RAM. Uploads go through its start, which resident weights leave free for the batches.
     uint64_t hostBytes = 0;
     Spot hostEntries;
     Spot hostHidden;
     Spot hostResult;
 };
-
-/// Of the buffer that uploads go through.
-constexpr uint64_t stagingBytes = 16 << 20;
 
 }  // namespace qs::vulkan

@@ -2,15 +2,55 @@
 
 #include "vulkan/batch.h"
 #include "vulkan/commands.h"
+#include "vulkan/matmul.h"
 #include "vulkan/residence.h"
+#include "vulkan/row_ops.h"
 
 namespace qs::vulkan {
 
-/// How many rows of a product may go into one dispatch.
-int rowsPerSubmission(const graph::MatMul& op, int tokens, const Features& features);
+class Uploader;
 
-/// Records a forward pass, from the batch in the residence's host memory to the result there.
-void recordPass(Commands& commands, const graph::Graph& graph, const graph::Limits& limits,
-                const Residence& residence, const BatchShape& batch);
+/// Records a graph's nodes for batches of one shape.
+class Pass {
+public:
+    /// With a `stream`, matrices are sent through it as they are needed.
+    Pass(Commands& commands, const graph::Graph& graph, const graph::Limits& limits,
+         const Residence& residence, const BatchShape& batch, Uploader* stream = nullptr);
+
+    /// All of them, from the batch in the residence's host memory to the result there.
+    void recordAll();
+    void record(graph::Value node);
+
+    Slice entries() const;
+    Slice value(graph::Value node) const;
+
+private:
+    int rowsOf(graph::Value node) const;
+    Slice vector(size_t slot) const;
+    RowCall rowCall(const Slice& input) const;
+    /// How many of a weight's rows, from `row` on, can be in one place; and that place.
+    int rowsAtHand(const graph::Weight& weight, int row) const;
+    Slice fetch(const graph::Weight& weight, int row, int rows, size_t slot) const;
+
+    void add(const graph::HiddenInput& op);
+    void add(const graph::Embed& op);
+    void add(const graph::RmsNorm& op);
+    void add(const graph::MatMul& op);
+    void add(const graph::RopeAngles& op);
+    void add(const graph::Rope& op);
+    void add(const graph::Attention& op);
+    void add(const graph::SelectOutputs& op);
+
+    Commands& commands_;
+    const graph::Graph& graph_;
+    const graph::Limits& limits_;
+    const Residence& residence_;
+    const Layout& layout_;
+    BatchShape batch_;
+    Uploader* stream_;
+    MatMulRecorder products_;
+    graph::Value node_ = 0;
+    graph::Value lastInput_ = -1;
+};
 
 }  // namespace qs::vulkan

@@ -33,22 +33,27 @@ uint64_t ArenaMemory::allocatedBytes() const {
 }
 
 Residence::Residence(const Device& device, const Features& features, const graph::Graph& graph,
-                     const graph::Plan& plan, const graph::Loading& loading)
-    : layout(graph, plan.limits, features),
+                     const graph::Plan& plan, Weights kept, const graph::Loading& loading)
+    : layout(graph, plan.limits, features, kept),
       weights(device, layout.weights),
       workspace(device, layout.workspace),
       valueOffsets_(plan.valueOffsets),
-      caches_(device, placeCaches(plan, features, cacheSpots_)),
+      caches_(device, kept == Weights::Resident ? placeCaches(plan, features, cacheSpots_) : Arena(0)),
       values_(device, Arena(features.maxBufferBytes).take(plan.valueBytes).size, Buffer::Place::Device),
       host_(device, layout.hostBytes, Buffer::Place::Host) {
-    Uploader uploader(device, host_.whole().part(0, stagingBytes));
+    Commands commands(device, features);
+    Uploader uploader(commands, staging(), loading.progress.stop);
     for (const Spot& spot : cacheSpots_) {
-        if (spot.size > 0) uploader.commands().clear(caches_[spot]);
+        if (spot.size > 0) commands.clear(caches_[spot]);
     }
     uploader.upload(std::as_bytes(std::span(codebookBytes())), workspace[layout.codebooks]);
     uploadVectors(uploader, graph);
     uploadMatrices(uploader, loading);
-    uploader.finish();
+    commands.finish();
+}
+
+Slice Residence::staging() const {
+    return host_.whole().part(0, stagingBytes);
 }
 
 void Residence::uploadVectors(Uploader& uploader, const graph::Graph& graph) const {
@@ -74,11 +79,9 @@ void Residence::uploadMatrices(Uploader& uploader, const graph::Loading& loading
     uint64_t done = 0;
     for (const auto& [name, matrix] : layout.matrices) {
         const graph::Weight& weight = matrix.weight;
-        const int rowsPerChunk =
-            static_cast<int>(std::max<uint64_t>(uploader.chunkBytes() / matrix.rowBytes, 1));
         for (int row = 0, rows = 0; row < weight.rows; row += rows) {
             loading.progress.update(stage, done, layout.weights.bytes());
-            rows = std::min(rowsPerChunk, matrix.rowsFrom(row));
+            rows = std::min(Uploader::rowsPerChunk(weight), matrix.rowsFrom(row));
             uploader.uploadRows(weight, row, rows, weights[matrix.spotOf(row, rows)]);
             done += rows * matrix.rowBytes;
             if (loading.onCopied)

@@ -26,7 +26,7 @@ private:
 class Residence {
 public:
     Residence(const Device& device, const Features& features, const graph::Graph& graph,
-              const graph::Plan& plan, const graph::Loading& loading);
+              const graph::Plan& plan, Weights kept, const graph::Loading& loading);
 
     graph::Footprint allocated() const;
 
@@ -35,6 +35,7 @@ public:
     }
     Slice cache(graph::Value node) const { return caches_[cacheSpots_[node]]; }
     Slice onHost(const Spot& spot) const { return host_.whole().part(spot.offset, spot.size); }
+    Slice staging() const;
     template <class T>
     T* hostData(const Spot& spot) const {
         return reinterpret_cast<T*>(host_.data() + spot.offset);

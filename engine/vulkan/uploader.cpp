@@ -9,22 +9,26 @@
 
 namespace qs::vulkan {
 
-Uploader::Uploader(const Device& device, const Slice& staging)
-    : staging_(staging),
-      halves_{Commands(device, device.info().features), Commands(device, device.info().features)} {}
+int Uploader::rowsPerChunk(const graph::Weight& weight) {
+    return static_cast<int>(std::max<uint64_t>(chunkBytes / packedRowBytes(weight), 1));
+}
 
 uint8_t* Uploader::stage(const Slice& to) {
-    if (to.size > chunkBytes()) throw Error("A row of {} is too long for the GPU.", formatBytes(to.size));
-    if (used_ + to.size > chunkBytes()) flush();
-    const Slice room = staging_.part(half_ * chunkBytes() + used_, to.size);
+    if (to.size > chunkBytes) throw Error("A row of {} is too long for the GPU.", formatBytes(to.size));
+    if (used_ + to.size > chunkBytes) {
+        commands_.send(stop_);
+        half_ = 1 - half_;
+        used_ = 0;
+    }
+    const Slice room = staging_.part(half_ * chunkBytes + used_, to.size);
     used_ += roundUp(to.size, 64);
-    commands().copy(room, to);
+    commands_.copy(room, to);
     return room.buffer->data() + room.offset;
 }
 
 void Uploader::upload(std::span<const std::byte> bytes, const Slice& to) {
-    for (uint64_t done = 0; done < bytes.size(); done += chunkBytes()) {
-        const uint64_t size = std::min<uint64_t>(chunkBytes(), bytes.size() - done);
+    for (uint64_t done = 0; done < bytes.size(); done += chunkBytes) {
+        const uint64_t size = std::min<uint64_t>(chunkBytes, bytes.size() - done);
         std::memcpy(stage(to.part(done, size)), &bytes[done], size);
     }
 }
@@ -37,18 +41,6 @@ void Uploader::uploadRows(const graph::Weight& weight, int firstRow, int rows, c
         const int row = static_cast<int>(task) * rowsPerTask;
         packRows(weight, firstRow + row, std::min(rowsPerTask, rows - row), packed + row * rowBytes);
     });
-}
-
-void Uploader::flush() {
-    commands().start();
-    half_ = 1 - half_;
-    used_ = 0;
-    commands().reset();
-}
-
-void Uploader::finish() {
-    flush();
-    flush();
 }
 
 }  // namespace qs::vulkan

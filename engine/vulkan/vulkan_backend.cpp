@@ -21,17 +21,17 @@ public:
           features_(device.features),
           graph_(std::move(graph)),
           limits_(plan.limits),
-          residence_(*device_, features_, graph_, plan, loading) {}
+          residence_(*device_, features_, graph_, plan, Weights::Resident, loading) {}
 
     std::span<float> run(const Batch& batch, const std::stop_token& stop) override {
         if (batch.tokens.empty()) return {};
-        const BatchShape shape = stage(batch);
-        Commands& commands = commandsFor(shape);
-        commands.start(stop);
-        commands.wait();
+        const Layout& layout = residence_.layout;
+        std::copy(batch.hidden.begin(), batch.hidden.end(), residence_.hostData<float>(layout.hostHidden));
+        commandsFor(describeBatch(batch, limits_, residence_.hostData<TokenEntry>(layout.hostEntries)))
+            .run(stop);
         const Node& result = graph_.nodes().back();
-        const size_t rows = result.rows == Rows::Tokens ? shape.tokens : shape.outputs;
-        return {residence_.hostData<float>(residence_.layout.hostResult), rows * result.width};
+        return {residence_.hostData<float>(layout.hostResult),
+                static_cast<size_t>(batch.rowsOf(result)) * result.width};
     }
 
     Footprint allocated() const override { return residence_.allocated(); }
@@ -42,24 +42,6 @@ private:
         std::unique_ptr<Commands> commands;
     };
 
-    /// Puts the batch where the commands will find it.
-    BatchShape stage(const Batch& batch) const {
-        auto* entries = residence_.hostData<TokenEntry>(residence_.layout.hostEntries);
-        BatchShape shape;
-        int positions = 0;
-        for (const BatchToken& token : batch.tokens) {
-            entries[shape.tokens] = {token.token, token.sequence, token.position, 0};
-            if (token.output) entries[shape.outputs++].selected = shape.tokens;
-            ++shape.tokens;
-            shape.oneSequence &= token.sequence == batch.tokens[0].sequence;
-            positions = std::max(positions, token.position + 1);
-        }
-        shape.reach = attentionReach(positions, limits_);
-        std::copy(batch.hidden.begin(), batch.hidden.end(),
-                  residence_.hostData<float>(residence_.layout.hostHidden));
-        return shape;
-    }
-
     Commands& commandsFor(const BatchShape& shape) {
         const auto kept = std::find_if(recordings_.begin(), recordings_.end(),
                                        [&](const Recording& each) { return each.shape == shape; });
@@ -67,7 +49,7 @@ private:
             recordings_.splice(recordings_.begin(), recordings_, kept);
         } else {
             auto commands = std::make_unique<Commands>(*device_, features_);
-            recordPass(*commands, graph_, limits_, residence_, shape);
+            Pass(*commands, graph_, limits_, residence_, shape).recordAll();
             device_->savePipelines();
             recordings_.push_front({shape, std::move(commands)});
             if (recordings_.size() > keptRecordings) recordings_.pop_back();
@@ -95,8 +77,7 @@ size_t VulkanBackend::cacheBytes(const Node& node, const Limits& limits) const {
 }
 
 Footprint VulkanBackend::overhead(const Graph& graph, const Limits& limits) const {
-    const Layout layout(graph, limits, device_.features);
-    return {.weights = layout.weights.bytes(), .scratch = layout.workspace.bytes(), .host = layout.hostBytes};
+    return Layout(graph, limits, device_.features, Weights::Resident).footprint();
 }
 
 std::unique_ptr<Executor> VulkanBackend::load(Graph graph, const Plan& plan, const Loading& loading) const {
