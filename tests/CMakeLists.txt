@@ -37,6 +37,9 @@ endforeach()
 add_executable(write_golden_models oracle/write_golden_models.cpp)
 target_link_libraries(write_golden_models PRIVATE qs_test_support)
 
+add_executable(make_model bench/make_model.cpp)
+target_link_libraries(make_model PRIVATE qs_test_support)
+
 if(QUANTSCOPE_WINDOW)
     add_executable(explore_bench bench/explore_bench.cpp)
     target_link_libraries(explore_bench PRIVATE qs_test_support qs_ui)

@@ -34,7 +34,7 @@ std::vector<std::vector<uint8_t>> blocksNear(const quant::TypeInfo& type, float 
     return pool;
 }
 
-void addVocabulary(gguf::Metadata& metadata) {
+void addVocabulary(gguf::Metadata& metadata, size_t size) {
     std::vector<std::string> tokens = {"<unk>", "<s>", "</s>", "<|im_start|>", "<|im_end|>"};
     std::vector<int32_t> types = {2, 3, 3, 3, 3};
     for (int byte = 0; byte < 256; ++byte) tokens.push_back(fmt::format("<0x{:02X}>", byte));
@@ -43,6 +43,7 @@ void addVocabulary(gguf::Metadata& metadata) {
     for (char letter = '!'; letter <= '~'; ++letter) tokens.emplace_back(1, letter);
     for (char letter = 'a'; letter <= 'z'; ++letter) tokens.push_back(std::string("▁") + letter);
     tokens.insert(tokens.end(), {"th", "er"});
+    while (tokens.size() < size) tokens.push_back(fmt::format("[{}]", tokens.size()));
     types.resize(tokens.size(), 1);
 
     metadata.set("tokenizer.ggml.model", Value::scalar<std::string>("llama"));
@@ -108,7 +109,8 @@ TinyModel::TinyModel(const TinyShape& shape) {
         metadata.set(prefix + key, Value::scalar(count));
     }
     metadata.set(prefix + "attention.layer_norm_rms_epsilon", Value::scalar(1e-5F));
-    addVocabulary(metadata);
+    const uint32_t tokens = vocabulary + shape.extraTokens;
+    addVocabulary(metadata, tokens);
 
     const auto addMatrix = [&](const std::string& name, uint64_t columns, uint64_t rows) {
         tensors.push_back({name + ".weight",
@@ -118,7 +120,7 @@ TinyModel::TinyModel(const TinyShape& shape) {
     };
     const uint32_t queries = shape.heads * shape.headSize;
     const uint32_t keys = shape.kvHeads * shape.headSize;
-    addMatrix("token_embd", shape.width, vocabulary);
+    addMatrix("token_embd", shape.width, tokens);
     for (uint32_t layer = 0; layer < shape.layers; ++layer) {
         const std::string block = fmt::format("blk.{}.", layer);
         addVector(block + "attn_norm.weight", shape.width, 1);
@@ -138,7 +140,7 @@ TinyModel::TinyModel(const TinyShape& shape) {
     }
     addVector("output_norm.weight", shape.width, 1);
     if (shape.architecture != "llama") return;
-    addMatrix("output", shape.width, vocabulary);
+    addMatrix("output", shape.width, tokens);
     // Logits of 0 keep the control tokens out of the likeliest few.
     std::fill_n(tensors.back().bytes.begin(), quant::info(shape.type).bytesFor(shape.width) * (turnEnd + 1),
                 0);

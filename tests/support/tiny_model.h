@@ -35,6 +35,7 @@ struct TinyShape {
     uint32_t kvHeads = 2;
     uint32_t headSize = 64;
     uint32_t context = 2048;
+    uint32_t extraTokens = 0;
 };
 
 /// A runnable chat model with seeded random weights, a SentencePiece vocabulary and a ChatML template.
