@@ -10,6 +10,8 @@
 #include <fstream>
 #include <thread>
 
+#include "base/control_groups.h"
+
 namespace qs {
 namespace {
 
@@ -29,17 +31,20 @@ uint64_t numberAfter(const fs::path& file, const std::string& label = "") {
     return 0;
 }
 
-/// Visits this process's cgroup (v2) and each one above it, since any of them may hold the limit.
-template <class Visit>
-void forEachCgroup(Visit visit) {
-    std::ifstream stream("/proc/self/cgroup");
-    for (std::string line; std::getline(stream, line);) {
-        if (!line.starts_with("0::/")) continue;
-        for (fs::path group = line.substr(4);; group = group.parent_path()) {
-            visit("/sys/fs/cgroup" / group);
-            if (group.empty()) break;
-        }
-    }
+void applyMemoryLimit(const ControlGroup& group, MemoryStatus& status) {
+    const bool unified = group.version == 2;
+    uint64_t limit = numberAfter(group.folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+    // Above memory.high a process lives on, but is slowed to a crawl.
+    const uint64_t high = numberAfter(group.folder / "memory.high");
+    if (high > 0 && (limit == 0 || high < limit)) limit = high;
+    if (limit == 0) return;
+    const std::string prefix = unified ? "" : "total_";
+    const uint64_t reclaimable = numberAfter(group.folder / "memory.stat", prefix + "active_file ") +
+                                 numberAfter(group.folder / "memory.stat", prefix + "inactive_file ");
+    const uint64_t used = numberAfter(group.folder / (unified ? "memory.current" : "memory.usage_in_bytes"));
+    const uint64_t held = used - std::min(used, reclaimable);
+    status.total = std::min(status.total, limit);
+    status.available = std::min(status.available, limit - std::min(held, limit));
 }
 
 int physicalCoresInMask() {
@@ -96,31 +101,30 @@ int usableCores() {
     static const int count = [] {
         int64_t cores = physicalCoresInMask();
         if (cores == 0) cores = std::thread::hardware_concurrency();
-        forEachCgroup([&](const fs::path& group) {
+        for (const ControlGroup& group : controlGroups("/", "cpu")) {
             int64_t quota = 0;
             int64_t period = 0;
-            if (std::ifstream(group / "cpu.max") >> quota >> period && period > 0) {
-                cores = std::min(cores, quota / period);
+            if (group.version == 2) {
+                std::ifstream(group.folder / "cpu.max") >> quota >> period;
+            } else {
+                std::ifstream(group.folder / "cpu.cfs_quota_us") >> quota;
+                std::ifstream(group.folder / "cpu.cfs_period_us") >> period;
             }
-        });
+            if (quota > 0 && period > 0) cores = std::min(cores, quota / period);
+        }
         return static_cast<int>(std::max<int64_t>(cores, 1));
     }();
     return count;
 }
 
-MemoryStatus memoryStatus() {
-    MemoryStatus status{
-        numberAfter("/proc/meminfo", "MemTotal:") << 10, numberAfter("/proc/meminfo", "MemAvailable:") << 10,
-        numberAfter("/proc/self/status", "VmRSS:") << 10, numberAfter("/proc/self/status", "RssAnon:") << 10};
-    forEachCgroup([&](const fs::path& group) {
-        const uint64_t limit = numberAfter(group / "memory.max");
-        if (limit == 0) return;
-        const uint64_t ceiling = limit + numberAfter(group / "memory.stat", "active_file ") +
-                                 numberAfter(group / "memory.stat", "inactive_file ");
-        const uint64_t used = numberAfter(group / "memory.current");
-        status.total = std::min(status.total, limit);
-        status.available = std::min(status.available, ceiling - std::min(used, ceiling));
-    });
+MemoryStatus memoryStatus(const fs::path& root) {
+    const auto bytes = [&](const char* file, const char* label) {
+        return numberAfter(root / file, label) << 10;
+    };
+    MemoryStatus status{bytes("proc/meminfo", "MemTotal:"), bytes("proc/meminfo", "MemAvailable:"),
+                        bytes("proc/self/status", "VmRSS:"), bytes("proc/self/status", "RssAnon:")};
+    status.installed = status.total;
+    for (const ControlGroup& group : controlGroups(root, "memory")) applyMemoryLimit(group, status);
     return status;
 }
 

@@ -30,7 +30,9 @@ struct MemoryStatus {
     uint64_t available = 0;  ///< What could still be had without swapping.
     uint64_t resident = 0;   ///< This process, mapped files included.
     uint64_t anonymous = 0;  ///< This process's private part.
+    uint64_t installed = 0;  ///< The machine's RAM, whatever the container's limit.
 };
-MemoryStatus memoryStatus();
+/// From /proc and /sys under `root`.
+MemoryStatus memoryStatus(const std::filesystem::path& root = "/");
 
 }  // namespace qs

@@ -29,17 +29,23 @@ double chunksPerSecond(Team& team, const Body& body) {
 
 }  // namespace
 
-MachineLimits measureLimits(int threads, const KernelSet& kernels) {
-    constexpr size_t chunkBytes = 2 << 20;
-    constexpr int rounds = 50'000;
+double measureStreaming(size_t bytes, int threads, const KernelSet& kernels) {
+    const size_t chunkBytes = bytes / chunks;
     Team team(threads);
-    Pages memory(chunks * chunkBytes);
+    Pages memory(bytes);
     memory.preferHugePages();
     std::memset(memory.data(), 1, memory.size());
     const double streamed = chunksPerSecond(
         team, [&](int chunk) { kernels.probeMemory(memory.data() + chunk * chunkBytes, chunkBytes); });
+    return streamed * static_cast<double>(chunkBytes);
+}
+
+MachineLimits measureLimits(int threads, const KernelSet& kernels) {
+    constexpr int rounds = 50'000;
+    const double streamed = measureStreaming(size_t{512} << 20, threads, kernels);
+    Team team(threads);
     const double computed = chunksPerSecond(team, [&](int) { kernels.probeArithmetic(rounds); });
-    return {streamed * chunkBytes, computed * rounds * kernels.probeMultiplyAdds};
+    return {streamed, computed * rounds * kernels.probeMultiplyAdds};
 }
 
 }  // namespace qs::cpu

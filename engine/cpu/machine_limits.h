@@ -9,6 +9,9 @@ struct MachineLimits {
     double multiplyAddsPerSecond = 0;  ///< Byte dot products: the ceiling for prefill.
 };
 
+/// Bytes per second from a block of that size: the median of several short trials.
+double measureStreaming(size_t bytes, int threads, const KernelSet& kernels);
+
 /// Medians of several short trials. Takes about half a second and 512 MiB.
 MachineLimits measureLimits(int threads, const KernelSet& kernels);
 

@@ -58,7 +58,8 @@ struct Budget {
     Pool ram;
     Pool vram;
     Traffic traffic;
-    bool estimated = false;  ///< We cannot run this model, so the figures come from its metadata.
+    uint64_t programBytes = 0;  ///< The part of RAM's overhead that this process held already.
+    bool estimated = false;     ///< We cannot run this model, so the figures come from its metadata.
 
     Fit fit = Fit::Fits;
     std::string verdict;             ///< One sentence, with what is to spare or is missing.
@@ -67,6 +68,8 @@ struct Budget {
 
     /// Whether it can run at all.
     bool fits() const { return fit != Fit::No; }
+    /// The weights in RAM that the system may drop and read again.
+    uint64_t evictable() const;
     /// The verdict and the remedies, as one text.
     std::string explanation() const;
 };

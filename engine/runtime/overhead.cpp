@@ -1,0 +1,42 @@
+#include "runtime/overhead.h"
+
+#include "base/arithmetic.h"
+#include "gguf/shard.h"
+
+namespace qs::runtime {
+namespace {
+
+constexpr uint64_t mebibyte = 1 << 20;
+
+// The first three are measured with tests/bench/peak_memory.py.
+/// Code, libraries and the threads' stacks.
+constexpr uint64_t codeBytes = 16 * mebibyte;
+/// The tokenizer's tables and the sampler's candidates, for each token and each merge.
+constexpr uint64_t bytesPerEntry = 48;
+/// A driver's code and its compiled shaders.
+constexpr uint64_t driverRam = 128 * mebibyte;
+/// An allowance for a driver's pipelines and command buffers.
+constexpr uint64_t driverVram = 64 * mebibyte;
+
+uint64_t tokenizerEntries(const gguf::Metadata& metadata) {
+    uint64_t entries = 0;
+    for (const char* key : {"tokenizer.ggml.tokens", "tokenizer.ggml.merges"}) {
+        if (const gguf::Value* list = metadata.find(key)) entries += list->size();
+    }
+    return entries;
+}
+
+}  // namespace
+
+void addOverhead(const gguf::File& file, Budget& budget) {
+    uint64_t bytes = codeBytes + budget.programBytes + bytesPerEntry * tokenizerEntries(file.metadata());
+    const size_t shards = file.shardPaths().size();
+    for (size_t shard = 0; shard < shards; ++shard) bytes += file.shard(shard).tableEnd;
+    if (budget.gpuLayers > 0 && budget.device) {
+        bytes += driverRam;
+        if (budget.device->type != vulkan::DeviceType::Software) budget.vram.overhead = driverVram;
+    }
+    budget.ram.overhead = roundUp(bytes, mebibyte);
+}
+
+}  // namespace qs::runtime
