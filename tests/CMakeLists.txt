@@ -6,7 +6,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(qs_test_support STATIC ${support_sources})
 target_include_directories(qs_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(qs_test_support PUBLIC qs_engine Qt6::Test Qt6::Network TBB::tbb)
-set_source_files_properties(support/tiny_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/attention_check.cpp support/tiny_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(qs_test_support PRIVATE
     QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
 

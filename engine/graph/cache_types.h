@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -22,5 +23,26 @@ std::optional<CacheType> findCacheType(std::string_view name);
 
 /// Bits per value, scales included.
 double cacheTypeBits(CacheType type);
+
+/// Quantized values share an f16 scale in blocks of this many.
+constexpr int cacheBlock = 32;
+/// How many ways of rounding a block are tried.
+constexpr int cacheTrials = 16;
+
+/// How every backend caches one head's vector; see docs/kv-cache.md.
+struct CacheCoding {
+    int bits;      ///< Of a value: 16 is f16, and fewer make a signed code.
+    int size;      ///< Of the vector as given.
+    int width;     ///< With the zeros that fill its last block.
+    int rotation;  ///< Each run of this many values is turned by a Hadamard matrix; 1 for f16.
+    /// Trial n scales a block so that its peak lands on the code -(firstPeak + n * peakStep).
+    float firstPeak;
+    float peakStep;
+};
+
+CacheCoding cacheCoding(CacheType type, int size);
+
+/// For `count` vectors, scales included.
+size_t codedBytes(const CacheCoding& coding, size_t count);
 
 }  // namespace qs::graph

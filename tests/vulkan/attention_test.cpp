@@ -1,0 +1,129 @@
+#include "vulkan/attention.h"
+
+#include "support/attention_check.h"
+#include "support/gpu.h"
+#include "support/support.h"
+#include "support/tiny_model.h"
+#include "vulkan/buffer.h"
+#include "vulkan/commands.h"
+#include "vulkan/device.h"
+
+using namespace qs;
+using namespace qs::graph;
+using enum CacheType;
+using test::withRun;
+using vulkan::Buffer;
+
+class AttentionTest : public QObject {
+    Q_OBJECT
+
+    vulkan::DeviceInfo info_ = test::testDevice();
+    std::shared_ptr<vulkan::Device> device_ = vulkan::Device::open(info_);
+
+    /// Products on cooperative matrices have f16 operands.
+    static double toleranceOf(const vulkan::Features& features) {
+        return features.path == vulkan::KernelPath::CooperativeMatrix ? 1e-3 : 1e-5;
+    }
+
+    std::shared_ptr<Buffer> filled(size_t bytes, uint8_t value) const {
+        auto buffer = std::make_shared<Buffer>(*device_, bytes, Buffer::Place::Host);
+        std::memset(buffer->data(), value, bytes);
+        return buffer;
+    }
+
+    template <class T>
+    std::shared_ptr<Buffer> copyOf(const std::vector<T>& items) const {
+        auto buffer = filled(items.size() * sizeof(T), 0);
+        std::memcpy(buffer->data(), items.data(), items.size() * sizeof(T));
+        return buffer;
+    }
+
+    test::AttentionRun onGpu(const Attention& op, const Limits& limits,
+                             const vulkan::Features& features) const {
+        const auto cache = filled(vulkan::attentionCacheBytes(op, limits), 0);
+        return [=, this](const test::AttentionBatch& batch) {
+            vulkan::BatchShape shape = {.tokens = static_cast<int>(batch.tokens.size())};
+            std::vector<vulkan::TokenEntry> entries;
+            for (const BatchToken& token : batch.tokens) {
+                entries.push_back({0, token.sequence, token.position, 0});
+                shape.reach = std::max(shape.reach, vulkan::attentionReach(token.position + 1, limits));
+                shape.oneSequence &= token.sequence == entries[0].sequence;
+            }
+            std::vector<float> out(entries.size() * op.shape.heads * op.shape.valueSize, NAN);
+            const std::array buffers = {copyOf(entries),
+                                        copyOf(batch.queries),
+                                        copyOf(batch.keys),
+                                        copyOf(batch.values),
+                                        filled(vulkan::attentionScratchBytes(op, limits, features), 0xFF),
+                                        copyOf(out)};
+            vulkan::Commands commands(*device_, features);
+            vulkan::recordAttention(
+                commands, {op, limits, shape, buffers[0]->whole(), buffers[1]->whole(), buffers[2]->whole(),
+                           buffers[3]->whole(), cache->whole(), buffers[4]->whole(), buffers[5]->whole()});
+            commands.run();
+            std::memcpy(out.data(), buffers[5]->data(), out.size() * sizeof(float));
+            return out;
+        };
+    }
+
+    test::AttentionCheck checkOf(AttentionShape shape, const Limits& limits, const vulkan::Features& features,
+                                 float scale = 0.7F) const {
+        const Attention op = {0, 0, 0, shape, scale};
+        return {op, limits.cache, onGpu(op, limits, features)};
+    }
+
+private slots:
+    void matchesDefinition() {
+        const std::pair<AttentionShape, CacheTypes> cases[] = {
+            {{1, 1, 2, 1}, {F16, F16}},     {{6, 2, 64, 64}, {F16, F16}},    {{11, 1, 80, 40}, {F16, F16}},
+            {{4, 2, 80, 36}, {Q8_0, Q4_0}}, {{2, 2, 128, 96}, {Q4_0, Q8_0}}, {{2, 1, 256, 256}, {Q4_0, F16}},
+            {{1, 1, 576, 544}, {F16, Q8_0}}};
+        for (const vulkan::DeviceInfo& device : test::testDevicePaths()) {
+            if (device.features.path == vulkan::KernelPath::IntegerDot) continue;
+            for (const auto& [shape, types] : cases) {
+                const double error =
+                    checkOf(shape, {200, 3, 200, 1, types}, device.features).worstOfConversations();
+                QVERIFY2(error < toleranceOf(device.features),
+                         fmt::format("key size {}: {}", shape.keySize, error).c_str());
+            }
+        }
+    }
+
+    void fitsTheSmallestSharedMemoryAndShortSubmissions() {
+        vulkan::Features features = info_.features;
+        features.sharedBytes = 16384;
+        features.submissionWork = 1;
+        auto check = checkOf({6, 2, 64, 64}, {200, 3, 200}, features);
+        QVERIFY(check.worstOfConversations() < toleranceOf(features));
+    }
+
+    void reachesFarPositions() {
+        vulkan::Features features = info_.features;
+        features.submissionWork = 1e11;
+        // Scores so large that the few positions in use outweigh all the zeros between them.
+        auto check = checkOf({6, 2, 64, 64}, {140'000, 1, 16}, features, 4);
+        for (const int position : {5, 4095, 16'384, 70'001, 139'000})
+            QVERIFY(check.errorOf(check.exactBatch(withRun({}, 0, position, 1))) < 1e-4);
+        QVERIFY(check.errorOf(check.exactBatch(withRun({}, 0, 139'989, 11))) < 10 * toleranceOf(features));
+    }
+
+    void takesMoreVectorsThanADispatchIsWide() {
+        auto check = checkOf({1100, 1, 2, 1}, {64, 1, 64}, info_.features);
+        QVERIFY(check.errorOf(check.exactBatch(withRun({}, 0, 0, 61))) < toleranceOf(info_.features));
+    }
+
+    void confinesNan() {
+        QVERIFY(checkOf({6, 2, 64, 64}, {200, 3, 200}, info_.features).confinesNan(70, 30));
+        QVERIFY(checkOf({4, 2, 80, 36}, {200, 3, 200, 1, {Q8_0, Q4_0}}, info_.features).confinesNan(70, 30));
+    }
+
+    void statesItsSizeAndItsLimit() {
+        const Attention op = {0, 0, 0, {8, 2, 128, 80}, 1};
+        QCOMPARE(vulkan::attentionCacheBytes(op, {1024}), size_t{2048} * (256 + 160));
+        QCOMPARE(vulkan::attentionCacheBytes(op, {1024, 1, 1, 1, {Q8_0, Q4_0}}), size_t{2048} * (136 + 54));
+        QS_VERIFY_ERROR(vulkan::attentionCacheBytes({0, 0, 0, {1, 1, 2048, 64}, 1}, {1024}), "up to 1024");
+    }
+};
+
+QTEST_GUILESS_MAIN(AttentionTest)
+#include "attention_test.moc"
