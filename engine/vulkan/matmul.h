@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/backend.h"
-#include "vulkan/recorder.h"
+#include "vulkan/matmul_shapes.h"
 
 namespace qs::vulkan {
 
@@ -46,9 +46,13 @@ public:
                int tokens, const Slice& out);
 
 private:
+    /// One kernel's product. A gate of another type is in the result already.
+    void record(const MatMulPart& part);
+
     Recorder& recorder_;
     Slice codebooks_;
     Slice scratch_;
+    InputForm inScratch_ = InputForm::Floats;  ///< Of the current input.
 };
 
 }  // namespace qs::vulkan
