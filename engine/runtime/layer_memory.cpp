@@ -34,6 +34,7 @@ constexpr auto windowHabits = std::to_array<WindowHabit>({
 struct LayerTensors {
     bool recurrent = false;
     bool keys = false;
+    bool indexer = false;
 };
 
 class Reader {
@@ -48,30 +49,46 @@ public:
         }
         for (const gguf::Place& place : structure.places) {
             if (place.stack != 0 || place.layer >= layers) continue;
-            tensors_[place.layer].recurrent |= place.part == gguf::Part::Recurrent;
-            tensors_[place.layer].keys |= place.role == "attn_k";
-            namesRecurrence_ |= place.part == gguf::Part::Recurrent;
+            LayerTensors& tensors = tensors_[place.layer];
+            tensors.recurrent |= place.part == gguf::Part::Recurrent && !place.role.starts_with("attn_");
+            tensors.keys |= place.role == "attn_k";
+            tensors.indexer |= place.role.starts_with("indexer.");
+            namesRecurrence_ |= tensors.recurrent;
         }
     }
 
-    LayerMemory read(int layer) {
-        layer_ = layer;
-        LayerMemory memory;
-        // Encoders keep nothing, and layers that draft further tokens do not run.
-        if (find("attention.causal") == 0 || layer >= layers_ - count("nextn_predict_layers")) return memory;
-
-        const double kvHeads = find("attention.head_count_kv").value_or(heads());
-        const int interval = static_cast<int>(count("full_attention_interval"));
-        const bool onlyRecurrent = count("attention.recurrent_layers") > 0 ||
-                                   (interval > 0 && (layer + 1) % interval != 0) ||
-                                   (tensors_[layer].recurrent && !tensors_[layer].keys);
-        if (onlyRecurrent || tensors_[layer].recurrent || (kvHeads == 0 && !namesRecurrence_))
-            memory.state = state();
-        if (!onlyRecurrent && layer < layers_ - count("attention.shared_kv_layers")) attend(kvHeads, memory);
-        return memory;
+    std::vector<LayerMemory> readAll() {
+        std::vector<LayerMemory> memories(layers_);
+        // An encoder keeps nothing.
+        if (find("attention.causal") == 0) return memories;
+        // The last layers may only draft further tokens, and then do not run.
+        const double running = layers_ - count("nextn_predict_layers");
+        bool any = false;
+        for (layer_ = 0; layer_ < running; ++layer_) {
+            const LayerMemory& memory = memories[layer_] = read();
+            any |= memory.keys + memory.state > 0;
+        }
+        // With no usable counts, err on the large side: plain attention over the whole width.
+        const double width = count("embedding_length");
+        if (!any) std::fill(memories.begin(), memories.end(), LayerMemory{width, width});
+        return memories;
     }
 
 private:
+    LayerMemory read() const {
+        const LayerTensors& tensors = tensors_[layer_];
+        const double kvHeads = find("attention.head_count_kv").value_or(heads());
+        const int interval = static_cast<int>(count("full_attention_interval"));
+        const bool statedRecurrent =
+            count("attention.recurrent_layers") > 0 || (interval > 0 && (layer_ + 1) % interval != 0);
+        // Some layers do both, side by side.
+        const bool attends = kvHeads > 0 && (tensors.recurrent ? tensors.keys : !statedRecurrent);
+        LayerMemory memory;
+        if (namesRecurrence_ ? tensors.recurrent : !attends) memory.state = state();
+        if (attends && layer_ < layers_ - count("attention.shared_kv_layers")) attend(kvHeads, memory);
+        return memory;
+    }
+
     std::optional<double> find(const std::string& key) const {
         return statedCount(metadata_, architecture_ + "." + key, layer_);
     }
@@ -91,8 +108,10 @@ private:
 
     void attend(double kvHeads, LayerMemory& memory) const {
         memory.window = window();
-        if (const double latent = count("attention.kv_lora_rank"); latent > 0 && kvHeads > 0 && isLatent()) {
-            memory.keys = latent + count("rope.dimension_count");
+        if (tensors_[layer_].indexer) memory.keys = count("attention.indexer.key_length");
+        // Older files of models with latent attention lack this key, and have weights only for whole heads.
+        if (count("attention.key_length_mla") > 0 && count("attention.kv_lora_rank") > 0) {
+            memory.keys += count("attention.kv_lora_rank") + count("rope.dimension_count");
             return;
         }
         const auto headSize = [&](const std::string& key) {
@@ -100,12 +119,9 @@ private:
             return count(key) > 0 ? count(key)
                                   : count("embedding_length") / std::max({heads(), kvHeads, 1.0});
         };
-        memory.keys = kvHeads * headSize("attention.key_length");
+        memory.keys += kvHeads * headSize("attention.key_length");
         memory.values = kvHeads * headSize("attention.value_length");
     }
-
-    /// Older files of the same models have only the weights for whole heads.
-    bool isLatent() const { return count("attention.key_length_mla") > 0; }
 
     double state() const {
         const double width = count("embedding_length");
@@ -113,7 +129,10 @@ private:
         if (const double head = count("wkv.head_size"); head > 0)
             return width * (find("token_shift_count").value_or(2) + head);
         if (const double taps = count("shortconv.l_cache"); taps > 0) return width * (taps - 1);
-        if (const double head = count("kda.head_dim"); head > 0) return heads() * head * (3 * history + head);
+        if (const double head = count("kda.head_dim"); head > 0) {
+            const auto firstHeads = statedCount(metadata_, architecture_ + ".attention.head_count");
+            return std::max(heads(), firstHeads.value_or(0)) * head * (3 * history + head);
+        }
         const double inner = count("ssm.inner_size");
         const double size = count("ssm.state_size");
         return history * (inner + 2 * count("ssm.group_count") * size) + inner * size;
@@ -142,10 +161,7 @@ std::optional<double> statedCount(const gguf::Metadata& metadata, const std::str
 
 std::vector<LayerMemory> readLayerMemory(const gguf::File& file, const gguf::Structure& structure,
                                          int layers) {
-    Reader reader(file, structure, layers);
-    std::vector<LayerMemory> memories(layers);
-    for (int layer = 0; layer < layers; ++layer) memories[layer] = reader.read(layer);
-    return memories;
+    return Reader(file, structure, layers).readAll();
 }
 
 }  // namespace qs::runtime

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "gguf/summary.h"
 #include "runtime/layer_memory.h"
@@ -9,6 +10,8 @@ namespace {
 
 constexpr int maxLayers = 4096;
 constexpr int assumedContext = 4096;
+/// A window's cache also holds the batch, and grows in steps of this many positions.
+constexpr int windowStep = 256;
 
 /// Sums are kept in doubles and capped here, so that absurd metadata cannot wrap around.
 uint64_t toBytes(double bytes) {
@@ -81,7 +84,8 @@ public:
                                        8;
             const double reach = memory.window > 0 ? memory.window : length;
             const double state = sizeof(float) * memory.state;
-            side.kv += options.sequences * (perPosition * std::min(length, reach + batch) + state);
+            const double cached = std::min(length, std::ceil((reach + batch) / windowStep) * windowStep);
+            side.kv += options.sequences * (perPosition * cached + state);
             side.read += perPosition * std::min<double>(budget.traffic.depth, reach) + state;
         }
         // A tied table is the output layer's; the CPU needs it too while the first layer is there.
