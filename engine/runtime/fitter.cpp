@@ -12,7 +12,7 @@ constexpr uint64_t mebibyte = 1 << 20;
 constexpr int longestChosen = 8192;
 /// A context is shortened this far to get every layer onto the GPU.
 constexpr int modestLength = 4096;
-/// And this far to gain room. Below it, only to run at all.
+/// And this far to gain headroom. Below it, only for a better verdict.
 constexpr int shortLength = 2048;
 constexpr int lengthStep = 256;
 constexpr int smallBatch = 64;
@@ -138,11 +138,11 @@ Budget Fitter::fit(ContextOptions options) const {
         if (length >= longest) continue;
         const bool seeksLayers =
             length == modestLength && device_ && !options.gpuLayers && best.gpuLayers < best.layers;
-        const Comfort enough = length >= shortLength ? Comfort::Roomy : Comfort::Starved;
-        if (!seeksLayers && comfortOf(best) >= enough) break;
+        const bool seeksRoom = length >= shortLength;
+        if (!seeksLayers && comfortOf(best) >= (seeksRoom ? Comfort::Roomy : Comfort::Tight)) break;
         Budget shorter = at(length);
-        if (comfortOf(shorter) > comfortOf(best) || (seeksLayers && shorter.gpuLayers == shorter.layers))
-            best = std::move(shorter);
+        const bool gains = seeksRoom ? comfortOf(shorter) > comfortOf(best) : shorter.fit < best.fit;
+        if (gains || (seeksLayers && shorter.gpuLayers == shorter.layers)) best = std::move(shorter);
     }
     return best;
 }
