@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/system.h"
 #include "base/units.h"
 #include "cli/engine_flags.h"
+#include "cli/setup_report.h"
 #include "cli/terminal.h"
 #include "cpu/machine_limits.h"
 #include "runtime/benchmark.h"
@@ -26,7 +28,12 @@ public:
 
     void run() override {
         const auto work = workloads();
-        const runtime::ContextOptions options = engine_.checked();
+        runtime::ContextOptions options = engine_.checked();
+        if (withLimits_) {
+            if (options.gpuLayers > 0)
+                throw UsageError("--limits measures the CPU, so it takes no GPU layers.");
+            options.gpuLayers = 0;
+        }
         const auto model = std::make_shared<const runtime::Model>(gguf::File::open(engine_.path));
         Json results = Json::array();
         for (const Workload& workload : work) results.push_back(measure(model, options, workload));
@@ -55,10 +62,15 @@ private:
     }
 
     Json measure(const std::shared_ptr<const runtime::Model>& model, runtime::ContextOptions options,
-                 const Workload& workload) const {
+                 const Workload& workload) {
         if (options.length == 0) options.length = workload.depth + workload.prompt + workload.generated;
         const cpu::KernelSet& kernels = cpu::defaultKernelSet();
-        runtime::Context context(model, options, {}, kernels);
+        runtime::Context context(model, options, {}, kernels, TerminalProgress().progress());
+        const runtime::Setup& setup = context.setup();
+        if (const std::string text = setupText(setup); text != std::exchange(lastSetup_, text))
+            fmt::print(stderr, "{}", text);
+        const graph::Footprint& onCpu = setup.planned.cpu;
+        const graph::Footprint onGpu = setup.planned.onDevice();
         const auto speed = measureSpeed(context, workload, repetitions_, TerminalProgress().progress());
         Json result = {{"n_prompt", workload.prompt},
                        {"n_gen", workload.generated},
@@ -66,25 +78,26 @@ private:
                        {"avg_ts", speed.mean},
                        {"stddev_ts", speed.deviation},
                        {"samples_ts", speed.samples},
-                       {"n_threads", context.setup().options.threads},
+                       {"n_threads", setup.options.threads},
                        {"isa", kernels.name},
-                       {"cache_bytes", context.setup().planned.cpu.cache},
-                       {"scratch_bytes", context.setup().planned.cpu.scratch},
+                       {"cache_bytes", onCpu.cache + onGpu.cache},
+                       {"scratch_bytes", onCpu.scratch + onGpu.scratch},
+                       {"vram_bytes", onGpu.weights + onGpu.cache + onGpu.scratch},
                        {"private_bytes", memoryStatus().anonymous}};
         if (withLimits_) {
-            const auto limits = cpu::measureLimits(context.setup().options.threads, kernels);
+            const auto limits = cpu::measureLimits(setup.options.threads, kernels);
             const auto cost = runtime::tokenCost(*model);
             result["limit_bytes_per_second"] = limits.bytesPerSecond;
             result["limit_multiply_adds_per_second"] = limits.multiplyAddsPerSecond;
             result["limit_ts"] = workload.prompt > 0 ? limits.multiplyAddsPerSecond / cost.prefillMultiplyAdds
                                                      : limits.bytesPerSecond / cost.decodeBytes;
         }
-        return result;
+        return withSetup(std::move(result), setup);
     }
 
     void printResults(const Json& results) const {
         std::vector<std::vector<std::string>> rows = {{"Work", "Tokens", "Depth", "tok/s", "±", "Threads",
-                                                       "Kernels", "Private memory",
+                                                       "Kernels", "GPU layers", "Private memory",
                                                        withLimits_ ? "Of limit" : ""}};
         for (const Json& result : results) {
             const bool prefill = result["n_prompt"] > 0;
@@ -93,10 +106,11 @@ private:
                 {prefill ? "prefill" : "decode", result[prefill ? "n_prompt" : "n_gen"].dump(),
                  result["n_depth"].dump(), fmt::format("{:.1f}", speed),
                  fmt::format("{:.1f}", result["stddev_ts"].get<double>()), result["n_threads"].dump(),
-                 result["isa"], formatBytes(result["private_bytes"]),
+                 result[result["device"].is_null() ? "isa" : "kernel_path"], result["gpu_layers"].dump(),
+                 formatBytes(result["private_bytes"]),
                  withLimits_ ? fmt::format("{:.0f}%", 100 * speed / result["limit_ts"].get<double>()) : ""});
         }
-        printTable(rows, "lrrrrrlrr");
+        printTable(rows, "lrrrrrlrrr");
     }
 
     EngineFlags engine_;
@@ -105,6 +119,7 @@ private:
     std::vector<int> depths_ = {0};
     int repetitions_ = 5;
     bool withLimits_ = false;
+    std::string lastSetup_;
 };
 
 const Registration<Bench> registration("bench", "Time prefill and decode");

@@ -1,4 +1,5 @@
 #include <iostream>
+#include <utility>
 
 #include "base/system.h"
 #include "base/utf8.h"
@@ -47,11 +48,16 @@ public:
 private:
     /// A person keeps the conversation after a failure; a script gets the exit status.
     void answer(const std::string& text, bool interactive) {
-        try {
-            conversation_.say(text, json);
-        } catch (const Error& error) {
-            if (!interactive) throw;
-            fmt::print(stderr, "{}\n", printable(error.what()));
+        for (bool unanswered = true; std::exchange(unanswered, false);) {
+            try {
+                conversation_.say(text, json);
+            } catch (const runtime::InterruptedReply& failure) {
+                conversation_.recover(failure);
+                unanswered = failure.partial.text.empty();
+            } catch (const Error& error) {
+                if (!interactive) throw;
+                fmt::print(stderr, "{}\n", printable(error.what()));
+            }
         }
     }
 

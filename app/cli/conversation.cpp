@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/mapped_file.h"
 #include "base/system.h"
 #include "base/units.h"
+#include "cli/setup_report.h"
 #include "cli/terminal.h"
 
 namespace qs::cli {
@@ -31,10 +33,10 @@ const char* finishName(Finish finish) {
     return "stopped";
 }
 
-Json toJson(const Reply& reply) {
+Json toJson(const Reply& reply, const char* ending) {
     return {{"text", reply.text},
             {"tokens", reply.tokens},
-            {"finish", finishName(reply.finish)},
+            {"finish", ending},
             {"prompt_tokens", reply.promptTokens},
             {"cached_tokens", reply.cachedTokens},
             {"dropped_messages", reply.droppedMessages},
@@ -93,9 +95,9 @@ std::vector<Argument> Conversation::with(const std::vector<Argument>& others) {
 }
 
 void Conversation::load() {
-    const runtime::ChatOptions chatOptions = {engine_.checked(), preTokenizer_, templateSource(template_)};
-    const auto file = gguf::File::open(engine_.path);
-    const runtime::Sampling usual = runtime::defaultSampling(file->metadata());
+    chatOptions_ = {engine_.checked(), preTokenizer_, templateSource(template_)};
+    file_ = gguf::File::open(engine_.path);
+    const runtime::Sampling usual = runtime::defaultSampling(file_->metadata());
     options_.sampling = {temperature_.value_or(usual.temperature),
                          topK_.value_or(usual.topK),
                          topP_.value_or(usual.topP),
@@ -110,14 +112,33 @@ void Conversation::load() {
     } catch (const Error& error) {
         throw UsageError("{}", error.what());
     }
+    loadChat();
+    clear();
+}
+
+void Conversation::loadChat() {
     try {
-        const TerminalProgress terminal;
-        chat_.emplace(file, chatOptions, terminal.progress());
+        chat_.emplace(file_, chatOptions_, TerminalProgress().progress());
     } catch (const text::UnknownPreTokenizer& error) {
         throw Error("{} Pass --pre with one of: {}.", error.what(),
                     fmt::join(text::preTokenizerNames(), ", "));
     }
-    clear();
+    fmt::print(stderr, "{}", setupText(chat_->setup()));
+}
+
+void Conversation::recover(const vulkan::DeviceFailure& failure) {
+    fmt::print(stderr, "{} Loading the model again; the conversation is kept.\n", printable(failure.what()));
+    if (failure.cause == vulkan::DeviceFailure::Cause::Lost && !std::exchange(rebuilt_, true)) {
+        try {
+            return loadChat();
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const Error& error) {
+            fmt::print(stderr, "{}\n", printable(error.what()));
+        }
+    }
+    chatOptions_.context.gpuLayers = 0;
+    loadChat();
 }
 
 void Conversation::say(const std::string& text, bool json) {
@@ -126,6 +147,10 @@ void Conversation::say(const std::string& text, bool json) {
     try {
         const Reply reply = show(json, [&](const auto& options) { return chat_->reply(messages, options); });
         messages.push_back({"assistant", reply.text});
+    } catch (const runtime::InterruptedReply& failure) {
+        messages.push_back({"assistant", failure.partial.text});
+        if (!failure.partial.text.empty()) messages_ = std::move(messages);
+        throw;
     } catch (const text::TemplateError& error) {
         throw Error("{} Pass --template with {}.", error.what(), templateChoices());
     }
@@ -158,14 +183,20 @@ Reply Conversation::show(bool json,
             std::fflush(stdout);
         };
     }
-    Reply reply = generate(options);
-    if (json) {
-        printJson(toJson(reply));
+    const auto finish = [&](const Reply& reply, const char* ending) {
+        if (!json) return printFooter(reply);
+        printJson(withSetup(toJson(reply, ending), chat_->setup()));
         std::fflush(stdout);
-    } else {
-        printFooter(reply);
+    };
+    try {
+        Reply reply = generate(options);
+        finish(reply, finishName(reply.finish));
+        return reply;
+    } catch (const runtime::InterruptedReply& failure) {
+        terminal.clear();
+        if (!failure.partial.text.empty()) finish(failure.partial, "gpu_failed");
+        throw;
     }
-    return reply;
 }
 
 }  // namespace qs::cli

@@ -12,14 +12,18 @@ public:
     std::vector<Argument> with(const std::vector<Argument>& others);
 
     void load();
-    /// Answers the user's next message. A failure leaves the conversation as it was.
+    /// Answers the user's next message. A failure leaves the conversation as it was, except that the GPU's
+    /// (a runtime::InterruptedReply) keeps whatever had been answered.
     void say(const std::string& text, bool json);
     /// Continues text with no template.
     void complete(const std::string& text, bool json);
+    /// Loads the model again after the GPU failed: there, if it was lost for the first time, else on the CPU.
+    void recover(const vulkan::DeviceFailure& failure);
     /// Forgets all but the system prompt.
     void clear();
 
 private:
+    void loadChat();
     runtime::Reply show(bool json,
                         const std::function<runtime::Reply(const runtime::ReplyOptions&)>& generate) const;
 
@@ -37,6 +41,9 @@ private:
     std::optional<int> penaltyWindow_;
     std::optional<uint64_t> seed_;
 
+    std::shared_ptr<const gguf::File> file_;
+    runtime::ChatOptions chatOptions_;
+    bool rebuilt_ = false;
     runtime::ReplyOptions options_;
     std::optional<runtime::Chat> chat_;
     std::vector<text::ChatMessage> messages_;

@@ -3,6 +3,7 @@
 #include "base/npy.h"
 #include "base/output_file.h"
 #include "cli/engine_flags.h"
+#include "cli/setup_report.h"
 #include "cli/terminal.h"
 #include "runtime/context.h"
 
@@ -22,11 +23,12 @@ public:
         options.outputs = options.batch;
         const auto model = std::make_shared<const runtime::Model>(gguf::File::open(engine_.path));
         model->file().refuseToOverwrite(output_);
-        runtime::Context context(model, options);
+        runtime::Context context(model, options, {}, cpu::defaultKernelSet(), TerminalProgress().progress());
+        fmt::print(stderr, "{}", setupText(context.setup()));
 
         const std::array<uint64_t, 2> shape = {tokens_.size(), static_cast<uint64_t>(model->vocabulary())};
         write(context, shape);
-        if (json) return printJson({{"path", output_}, {"shape", shape}});
+        if (json) return printJson(withSetup({{"path", output_}, {"shape", shape}}, context.setup()));
         fmt::print("Wrote {} x {} logits to {}\n", shape[0], shape[1], printable(output_));
     }
 

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "vulkan/devices.h"
 
 namespace qs::cli {
 
@@ -93,6 +94,9 @@ int main(int argc, char** argv) {
         return dispatch(argc, argv);
     } catch (const UsageError& error) {
         return fail(usageStatus, error.what());
+    } catch (const qs::vulkan::DeviceFailure& failure) {
+        return fail(failureStatus,
+                    qs::message("{} Use a smaller -ngl, or -ngl 0 for the CPU.", failure.what()));
     } catch (const std::bad_alloc&) {
         return fail(failureStatus, "Out of memory.");
     } catch (const std::exception& error) {

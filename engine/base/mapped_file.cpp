@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -13,6 +14,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/units.h"
 
@@ -151,6 +153,23 @@ void MappedFile::throwIfChanged() const {
         throw Error("{} changed on disk, or became unreadable, while it was open. Open it again.",
                     path_.string());
     }
+}
+
+void MappedFile::release(std::span<const uint8_t> part) const {
+    const uint8_t* first = std::clamp(part.data(), data_, data_ + size_, std::less());
+    const uint8_t* last = std::clamp(part.data() + part.size(), data_, data_ + size_, std::less());
+    if (first == last) return;
+    const size_t begin = roundUp(first - data_, pageSize);
+    const size_t end = (last - data_) / pageSize * pageSize;
+    if (begin < end) madvise(const_cast<uint8_t*>(data_) + begin, end - begin, MADV_DONTNEED);
+}
+
+void bringIntoRam(std::span<const uint8_t> bytes) {
+    if (bytes.empty()) return;
+    const size_t lead = reinterpret_cast<uintptr_t>(bytes.data()) % pageSize;
+    const volatile uint8_t* pages = bytes.data() - lead;
+    madvise(const_cast<uint8_t*>(pages), lead + bytes.size(), MADV_WILLNEED);
+    for (size_t at = 0; at < lead + bytes.size(); at += pageSize) static_cast<void>(pages[at]);
 }
 
 std::string readFile(const std::filesystem::path& path, size_t limit) {

@@ -33,6 +33,10 @@ public:
     /// Throws if the file was shortened or rewritten in place. Renaming another file over it does no harm.
     void throwIfChanged() const;
 
+    /// Takes the whole pages within `part` out of this process's RAM, until they are read again. Memory that
+    /// is not this file's is left alone.
+    void release(std::span<const uint8_t> part) const;
+
 private:
     std::filesystem::path path_;
     const uint8_t* data_ = nullptr;
@@ -42,6 +46,9 @@ private:
     int64_t modified_ = 0;
     std::string stamp_;
 };
+
+/// Returns when these mapped bytes have been read from the disk.
+void bringIntoRam(std::span<const uint8_t> bytes);
 
 /// The bytes of a small file or a pipe; refuses more than `limit`.
 std::string readFile(const std::filesystem::path& path, size_t limit = size_t{256} << 20);

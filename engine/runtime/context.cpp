@@ -2,27 +2,34 @@
 
 #include <algorithm>
 
+#include "runtime/fallback.h"
+
 namespace qs::runtime {
 
 Context::Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range,
                  const cpu::KernelSet& kernels, const Progress& progress)
-    : model_(std::move(model)), startsFromHidden_(range.first > 0) {
-    setup_.options = options;
-    if (options.length == 0) setup_.options.length = defaultLength(*model_);
-    if (options.gpuLayers.value_or(0) > 0) {
-        const auto list = vulkan::listDevices();
-        const size_t index = options.device.value_or(0);
-        if (index >= list.devices.size()) throw Error("There is no GPU {}. {}", index, list.whyNone);
-        setup_.device = list.devices[index];
-    }
-    Placement placement = place(*model_, setup_.options, setup_.device, range, kernels);
+    : model_(std::move(model)), startsFromHidden_(range.first > 0 || range.embedded) {
+    loadWithFallback(model_, options, progress, [&](const Setup& decided) {
+        setup_ = decided;
+        load(place(*model_, setup_.options, setup_.device, range, kernels), progress);
+    });
+}
+
+void Context::load(Placement placement, const Progress& progress) {
+    const MappedWeights& weights =
+        weights_.emplace(model_->file(), std::move(placement.mapped), setup_.options.residency);
+    const Pipeline& pipeline = pipeline_.emplace(
+        std::move(placement.stages),
+        graph::Loading{progress, [&](std::span<const uint8_t> bytes) { weights.release(bytes); }});
+    // Reading a page maps its neighbours too, so some come back after their release.
+    if (setup_.device) weights.releaseRest();
+    weights.warm(progress);
+    model_->file().throwIfChanged();
+
     limits_ = placement.limits;
-    pipeline_.emplace(std::move(placement.stages), graph::Loading{progress});
     setup_.options.threads = placement.threads;
-    setup_.options.gpuLayers = placement.gpuLayers;
-    setup_.layers = offloadableLayers(*model_);
     setup_.planned = placement.footprints;
-    setup_.allocated = pipeline_->allocated();
+    setup_.allocated = pipeline.allocated();
     setup_.mappedBytes = placement.mappedBytes;
     setup_.gpuTensors = std::move(placement.gpuTensors);
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "runtime/mapped_weights.h"
 #include "runtime/pipeline.h"
 #include "runtime/setup.h"
 
@@ -32,12 +33,14 @@ public:
                           const BatchDone& onBatch = {}, const std::stop_token& stop = {});
 
 private:
+    void load(Placement placement, const Progress& progress);
     void validate(const graph::Batch& batch) const;
 
     std::shared_ptr<const Model> model_;
     bool startsFromHidden_;
     graph::Limits limits_;
     Setup setup_;
+    std::optional<MappedWeights> weights_;
     std::optional<Pipeline> pipeline_;
     std::vector<graph::BatchToken> batch_;
 };

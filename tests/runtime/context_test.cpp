@@ -33,7 +33,7 @@ class ContextTest : public QObject {
     }
 
     Floats logits(std::span<const int32_t> ids, int batch, int threads = 2) {
-        Context context(model_, {.batch = batch, .threads = threads, .outputs = batch});
+        Context context(model_, {.batch = batch, .threads = threads, .outputs = batch, .gpuLayers = 0});
         return all(context, ids);
     }
 
@@ -59,7 +59,7 @@ private slots:
     }
 
     void rewindingLeavesNoTrace() {
-        Context context(model_, {});
+        Context context(model_, {.gpuLayers = 0});
         const auto ids = tokens(90);
         const Floats expected = all(context, ids);
         all(context, tokens(100, 5), 40);
@@ -68,7 +68,7 @@ private slots:
     }
 
     void sequencesInOneBatchStayApart() {
-        Context context(model_, {.sequences = 2, .outputs = 4});
+        Context context(model_, {.sequences = 2, .outputs = 4, .gpuLayers = 0});
         const auto first = tokens(4);
         const auto second = tokens(4, 9);
         std::vector<graph::BatchToken> batch;
@@ -86,20 +86,20 @@ private slots:
         for (int position = 0; position < 20; ++position)
             batch[position] = {ids[position], 0, position, true};
         for (const int layer : {1, 2, 3}) {
-            Context lower(model_, {.outputs = 20}, {0, layer});
-            Context upper(model_, {.outputs = 20}, {layer});
+            Context lower(model_, {.outputs = 20, .gpuLayers = 0}, {0, layer});
+            Context upper(model_, {.outputs = 20, .gpuLayers = 0}, {layer});
             const auto rows = upper.run({batch, lower.run({batch})});
             QVERIFY(Floats(rows.begin(), rows.end()) == logits(ids, 20));
         }
     }
 
     void allocatesWhatThePlanSays() {
-        const Context context(model_, {.length = 1024, .batch = 64});
+        const Context context(model_, {.length = 1024, .batch = 64, .gpuLayers = 0});
         QCOMPARE(context.setup().allocated, context.setup().planned);
         // Layers x positions x cached heads x head size, for f16 keys and values.
         QCOMPARE(context.setup().planned.cpu.cache, 3U * 1024 * 2 * 64 * 2 * 2);
         const Context deeper(load(TinyModel({"qwen3", quant::Type::Q4_K, 12})),
-                             {.length = 1024, .batch = 64});
+                             {.length = 1024, .batch = 64, .gpuLayers = 0});
         QVERIFY(deeper.setup().planned.cpu.scratch < 1.5 * context.setup().planned.cpu.scratch);
     }
 
@@ -108,7 +108,7 @@ private slots:
         QS_VERIFY_ERROR(all(context, tokens(9)), "9 tokens do not fit a context of 8");
         QS_VERIFY_ERROR(all(context, std::vector{384}), "outside the model's vocabulary");
         QS_VERIFY_ERROR(Context(model_, {.length = -1}), "context length is -1");
-        QS_VERIFY_ERROR(Context(model_, {.length = 1 << 24, .sequences = 256}), "is available");
+        QS_VERIFY_ERROR(Context(model_, {.length = 1 << 24, .sequences = 256, .gpuLayers = 0}), "more RAM");
     }
 
     void refusesFilesThatWouldRunWrongly() {
