@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/control_groups.h"
+#include "base/resident_code.h"
 
 namespace qs {
 namespace {
@@ -124,6 +125,7 @@ MemoryStatus memoryStatus(const fs::path& root) {
     MemoryStatus status{bytes("proc/meminfo", "MemTotal:"), bytes("proc/meminfo", "MemAvailable:"),
                         bytes("proc/self/status", "VmRSS:"), bytes("proc/self/status", "RssAnon:")};
     status.installed = status.total;
+    status.code = residentCode();
     for (const ControlGroup& group : controlGroups(root, "memory")) applyMemoryLimit(group, status);
     return status;
 }

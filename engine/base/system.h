@@ -31,6 +31,7 @@ struct MemoryStatus {
     uint64_t resident = 0;   ///< This process, mapped files included.
     uint64_t anonymous = 0;  ///< This process's private part.
     uint64_t installed = 0;  ///< The machine's RAM, whatever the container's limit.
+    uint64_t code = 0;       ///< The resident part of this program and its libraries.
 };
 /// From /proc and /sys under `root`.
 MemoryStatus memoryStatus(const std::filesystem::path& root = "/");

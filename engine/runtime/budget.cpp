@@ -119,9 +119,11 @@ std::vector<bool> Budgeter::onGpu(int gpuLayers) const {
 Machine afterUnloading(Machine machine, const Budget& loaded) {
     // A cache becomes resident only as it fills, so what comes back is measured and not taken from the plan.
     MemoryStatus& ram = machine.ram;
-    uint64_t released = std::min(ram.anonymous - std::min(ram.anonymous, loaded.programBytes),
+    uint64_t released = std::min(ram.anonymous - std::min(ram.anonymous, loaded.before.anonymous),
                                  loaded.ram.total() - loaded.ram.weights + loaded.ram.lent);
     ram.anonymous -= released;
+    // What the driver has read since is in the overhead of any plan that uses it.
+    if (loaded.gpuLayers > 0) ram.code = std::min(ram.code, loaded.before.code);
     released += loaded.ram.weights - loaded.evictable();
     for (vulkan::DeviceInfo& device : machine.devices) {
         if (!loaded.device || device.index != loaded.device->index) continue;

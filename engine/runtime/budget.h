@@ -58,8 +58,8 @@ struct Budget {
     Pool ram;
     Pool vram;
     Traffic traffic;
-    uint64_t programBytes = 0;  ///< The part of RAM's overhead that this process held already.
-    bool estimated = false;     ///< We cannot run this model, so the figures come from its metadata.
+    MemoryStatus before;     ///< As it was when this was planned.
+    bool estimated = false;  ///< We cannot run this model, so the figures come from its metadata.
 
     Fit fit = Fit::Fits;
     std::string verdict;             ///< One sentence, with what is to spare or is missing.

@@ -95,7 +95,7 @@ Budget Fitter::assess(const ContextOptions& options) const {
     budget.trainedContext = sizer_.trainedContext;
     budget.estimated = !sizer_.whyEstimated.empty();
     budget.traffic.depth = std::clamp(options.length, 0, typicalDepth);
-    budget.programBytes = machine_.ram.anonymous;
+    budget.before = machine_.ram;
     if (device_) {
         budget.device = *device_;
         budget.options.device = device_->index;

@@ -9,11 +9,11 @@ namespace {
 constexpr uint64_t mebibyte = 1 << 20;
 
 // The first three are measured with tests/bench/peak_memory.py.
-/// Code, libraries and the threads' stacks.
-constexpr uint64_t codeBytes = 16 * mebibyte;
+/// Code that has not run yet, the graph and the threads' stacks.
+constexpr uint64_t startBytes = 4 * mebibyte;
 /// The tokenizer's tables and the sampler's candidates, for each token and each merge.
 constexpr uint64_t bytesPerEntry = 48;
-/// A driver's code and its compiled shaders.
+/// What a driver takes once it compiles shaders.
 constexpr uint64_t driverRam = 128 * mebibyte;
 /// An allowance for a driver's pipelines and command buffers.
 constexpr uint64_t driverVram = 64 * mebibyte;
@@ -29,7 +29,8 @@ uint64_t tokenizerEntries(const gguf::Metadata& metadata) {
 }  // namespace
 
 void addOverhead(const gguf::File& file, Budget& budget) {
-    uint64_t bytes = codeBytes + budget.programBytes + bytesPerEntry * tokenizerEntries(file.metadata());
+    uint64_t bytes = budget.before.anonymous + budget.before.code + startBytes;
+    bytes += bytesPerEntry * tokenizerEntries(file.metadata());
     const size_t shards = file.shardPaths().size();
     for (size_t shard = 0; shard < shards; ++shard) bytes += file.shard(shard).tableEnd;
     if (budget.gpuLayers > 0 && budget.device) {

@@ -38,6 +38,12 @@ private slots:
         QCOMPARE(memoryStatus(root / "absent").total, 0U);
     }
 
+    void seesItsOwnCode() {
+        if (!std::filesystem::exists("/proc/self/pagemap")) QSKIP("The system has no page map");
+        const MemoryStatus status = memoryStatus();
+        QVERIFY(status.code > mib && status.code < status.resident);
+    }
+
     void countsReclaimableCache() {
         const FakeRoot root("0::/\n");
         root.put("memory.max", 2000);
