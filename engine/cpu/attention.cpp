@@ -51,42 +51,45 @@ struct SharedScratch {
     SharedScratch(const AttentionShape& shape, const KvCache& cache, int tokens, size_t segments,
                   Carver& carver)
         : blocks(carver.take<Block>(tokens)),
-          partials(Partials::carve(segments * shape.heads * std::min(tokens, smallBatch), cache.valueStride(),
-                                   carver)) {}
+          partials(Partials::carve(segments * shape.heads * std::min(tokens, smallBatch),
+                                   cache.valueCoding().width, carver)) {}
 };
 
 struct TaskScratch {
     float* queries;
     int* limits;
     float* laneTotals;
-    uint16_t* key;
+    float* vector;
+    uint16_t* halves;
     Partials partials;
 
     TaskScratch(const AttentionShape& shape, const KvCache& cache, Carver& carver) {
         const size_t rows = static_cast<size_t>(tokensPerBlock(shape)) * headsPerGroup(shape);
-        queries = carver.take<float>(rows * shape.keySize);
+        queries = carver.take<float>(rows * cache.keyCoding().width);
         limits = carver.take<int>(rows);
         laneTotals = carver.take<float>(rows * 16);
-        key = carver.take<uint16_t>(roundUp(shape.keySize, 16));
-        partials = Partials::carve(rows, cache.valueStride(), carver);
+        vector = carver.take<float>(cache.scratchWidth());
+        halves = carver.take<uint16_t>(cache.scratchWidth());
+        partials = Partials::carve(rows, cache.valueCoding().width, carver);
     }
 };
 
-/// Joins a row's results from `segments` segments, whose rows lie `step` apart, and normalises.
-void merge(const Partials& row, int segments, size_t step, int valueSize, float* out) {
+/// Joins a row's results from `segments` segments, whose rows lie `step` apart, and normalises. The
+/// result replaces the first segment's sums.
+void merge(const Partials& row, int segments, size_t step, int width) {
     float maximum = row.maxima[0];
     for (int segment = 1; segment < segments; ++segment)
         maximum = std::max(maximum, row.maxima[segment * step]);
     float total = 0;
-    std::fill_n(out, valueSize, 0.0F);
     for (int segment = 0; segment < segments; ++segment) {
         const Partials part = row.from(segment * step);
         const float weight = std::exp(*part.maxima - maximum);
         total += weight * *part.totals;
-        for (int index = 0; index < valueSize; ++index) out[index] += weight * part.sums[index];
+        for (int index = 0; index < width; ++index)
+            row.sums[index] = (segment > 0 ? row.sums[index] : 0) + weight * part.sums[index];
     }
     const float inverse = 1 / total;
-    for (int index = 0; index < valueSize; ++index) out[index] *= inverse;
+    for (int index = 0; index < width; ++index) row.sums[index] *= inverse;
 }
 
 class AttentionPass {
@@ -124,12 +127,13 @@ private:
         // By head, so that threads do not write to the same cache lines of a key tile.
         const int headsPerTask = tokens_ == 1 ? shape_.kvHeads : 1;
         workspace_.team.share(shape_.kvHeads / headsPerTask, [&](int task, int thread) {
-            uint16_t* key = scratchOf(thread).key;
+            const TaskScratch scratch = scratchOf(thread);
             for (int head = task * headsPerTask; head < (task + 1) * headsPerTask; ++head) {
                 for (size_t token = 0; token < data_.tokens.size(); ++token) {
                     const size_t slot = token * shape_.kvHeads + head;
                     data_.cache.store(data_.tokens[token], head, data_.keys + slot * shape_.keySize,
-                                      data_.values + slot * shape_.valueSize, workspace_.kernels, key);
+                                      data_.values + slot * shape_.valueSize,
+                                      {workspace_.kernels, scratch.vector, scratch.halves});
                 }
             }
         });
@@ -157,18 +161,29 @@ private:
 
     void attend(const Block& block, int kvHead, int begin, int end, const TaskScratch& scratch,
                 const Partials& out) const {
+        const KvCache& cache = data_.cache;
+        const graph::CacheCoding& coding = cache.keyCoding();
         const int rows = block.count * group_;
         for (int row = 0; row < rows; ++row) {
             const float* query = data_.queries + headIndex(block.first, kvHead, row) * shape_.keySize;
-            std::transform(query, query + shape_.keySize, scratch.queries + row * shape_.keySize,
+            float* ready = scratch.queries + row * coding.width;
+            std::transform(query, query + coding.size, ready,
                            [scale = scale_](float value) { return value * scale; });
+            std::fill(ready + coding.size, ready + coding.width, 0.0F);
+            workspace_.kernels.hadamard(ready, coding);
             scratch.limits[row] = data_.tokens[block.first + row / group_].position + 1;
         }
         const int sequence = data_.tokens[block.first].sequence;
-        const KvCache& cache = data_.cache;
         workspace_.kernels.attend({scratch.queries, scratch.limits, rows, cache.keys(sequence, kvHead),
-                                   cache.values(sequence, kvHead), shape_.keySize, cache.valueStride(), begin,
-                                   end, out.sums, out.maxima, out.totals, scratch.laneTotals});
+                                   cache.values(sequence, kvHead), begin, end, out.sums, out.maxima,
+                                   out.totals, scratch.laneTotals});
+    }
+
+    void finish(const Partials& row, int segments, size_t step, size_t head) const {
+        const graph::CacheCoding& coding = data_.cache.valueCoding();
+        merge(row, segments, step, coding.width);
+        workspace_.kernels.hadamard(row.sums, coding);
+        std::copy_n(row.sums, coding.size, data_.out + head * coding.size);
     }
 
     void attendWhole(std::span<const Block> blocks) const {
@@ -180,8 +195,7 @@ private:
             const TaskScratch scratch = scratchOf(thread);
             attend(block, kvHead, 0, block.end, scratch, scratch.partials);
             for (int row = 0; row < block.count * group_; ++row) {
-                merge(scratch.partials.from(row), 1, 0, shape_.valueSize,
-                      data_.out + headIndex(block.first, kvHead, row) * shape_.valueSize);
+                finish(scratch.partials.from(row), 1, 0, headIndex(block.first, kvHead, row));
             }
         });
     }
@@ -197,8 +211,7 @@ private:
         });
         const int rows = tokens_ * shape_.heads;
         workspace_.forRows(rows, segments * shape_.valueSize, [&](int row) {
-            merge(partials.from(row), segments, rows, shape_.valueSize,
-                  data_.out + headIndex(0, row / rowsPerHead, row % rowsPerHead) * shape_.valueSize);
+            finish(partials.from(row), segments, rows, headIndex(0, row / rowsPerHead, row % rowsPerHead));
         });
     }
 

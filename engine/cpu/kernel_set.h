@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "graph/cache_types.h"
 #include "quant/types.h"
 
 namespace qs::cpu {
@@ -52,21 +53,29 @@ struct FormatKernels {
     quant::Unpack decode;
 };
 
-/// Keys are cached in tiles of this many positions, as [tile][dimension][position].
+/// The cache comes in tiles of this many positions.
 constexpr int keyTile = 64;
+
+/// One head's keys or values. A tile of keys is [dimension][position], and one of values
+/// [position][dimension]. With 4 bits, two of those lines share their bytes, the first in the low halves. A
+/// quantized tile ends with its f16 scales, as [block][position].
+struct CachedTiles {
+    uint8_t* bytes;
+    size_t tileBytes;
+    int bits;
+    int width;  ///< For values, a multiple of 16.
+};
 
 /// Softmax attention of some query rows to positions [begin, end) of one cached head, left unnormalised.
 struct AttentionTask {
-    const float* queries;  ///< [row][keySize], already scaled.
+    const float* queries;  ///< [row][keys.width], already scaled and turned.
     const int* limits;     ///< Per row, the first position that it may not see.
     int rows;
-    const uint16_t* keys;
-    const uint16_t* values;  ///< [position][valueStride].
-    int keySize;
-    int valueStride;  ///< A multiple of 16.
-    int begin;        ///< A multiple of keyTile.
+    CachedTiles keys;
+    CachedTiles values;
+    int begin;  ///< A multiple of keyTile.
     int end;
-    float* sums;     ///< Out, [row][valueStride]: the values, weighted by exp(score - maximum).
+    float* sums;     ///< Out, [row][values.width]: the values, weighted by exp(score - maximum).
     float* maxima;   ///< Out, per row.
     float* totals;   ///< Out, per row: the sum of those weights.
     float* scratch;  ///< 16 floats per row.
@@ -110,6 +119,10 @@ struct KernelSet {
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
     void (*rotate)(float* head, const float* angles, int pairs, bool adjacent);
     void (*toHalves)(const float* in, uint16_t* out, int count);
+    /// Turns a padded vector as the coding asks. Doing it again turns it back.
+    void (*hadamard)(float* vector, const graph::CacheCoding& coding);
+    /// Writes a byte for each code, and returns their scale.
+    float (*quantizeBlock)(const float* block, const graph::CacheCoding& coding, int8_t* codes);
 
     /// For surveying tensors; see kernels/survey.h.
     Moments<double> (*measure)(const float* values, int count);

@@ -2,82 +2,38 @@
 
 #include <cmath>
 
-#include "base/half.h"
 #include "cpu/dispatch.h"
-#include "support/op_bench.h"
+#include "support/attention_check.h"
 #include "support/support.h"
-#include "support/tiny_model.h"
 
 using namespace qs;
+using namespace qs::graph;
+using enum CacheType;
+using test::withRun;
 using Floats = std::vector<float>;
 
 namespace {
 
-/// Random queries, keys and values for a whole sequence. Keys and values are exact in f16.
-struct Sequence {
-    Sequence(graph::AttentionShape sizes, size_t tokens, std::mt19937& random)
-        : shape(sizes),
-          length(static_cast<int>(tokens)),
-          queries(test::randomFloats(tokens * shape.heads * shape.keySize, random)),
-          keys(test::randomFloats(tokens * shape.kvHeads * shape.keySize, random)),
-          values(test::randomFloats(tokens * shape.kvHeads * shape.valueSize, random)) {
-        for (Floats* cached : {&keys, &values}) {
-            for (float& value : *cached) value = halfToFloat(floatToHalf(value));
-        }
-    }
+constexpr CacheTypes mixes[] = {{F16, F16}, {Q8_0, Q4_0}, {Q4_0, Q8_0}};
 
-    /// The plain definition, for the tokens from `first` on.
-    Floats expected(int first) const {
-        Floats out;
-        for (int index = first * shape.heads; index < length * shape.heads; ++index) {
-            const int kvHead = index % shape.heads / (shape.heads / shape.kvHeads);
-            std::vector<double> mixed(shape.valueSize);
-            double total = 0;
-            for (int position = 0; position <= index / shape.heads; ++position) {
-                const size_t slot = position * shape.kvHeads + kvHead;
-                const float* query = &queries[index * shape.keySize];
-                const double weight = std::exp(scale * std::inner_product(query, query + shape.keySize,
-                                                                          &keys[slot * shape.keySize], 0.0));
-                total += weight;
-                for (int d = 0; d < shape.valueSize; ++d)
-                    mixed[d] += weight * values[slot * shape.valueSize + d];
-            }
-            for (const double value : mixed) out.push_back(static_cast<float>(value / total));
-        }
-        return out;
-    }
+test::AttentionCheck checkOf(AttentionShape shape, const Limits& limits, const cpu::KernelSet& kernels,
+                             float scale = 0.7F) {
+    const Attention op = {0, 0, 0, shape, scale};
+    return {op, limits.cache, test::attentionOnCpu(op, limits, kernels)};
+}
 
-    /// Runs the tokens before `first` as one batch, and gives the results of the rest as another.
-    Floats computed(const cpu::KernelSet& kernels, int first) const {
-        const graph::Attention op = {0, 0, 0, shape, scale};
-        const graph::Limits limits = {.context = length, .sequences = 2, .batch = length};
-        Pages memory(cpu::KvCache(shape, limits).bytes());
-        std::fill_n(memory.data(), memory.size(), 0xFF);  // What an abandoned reply may have left.
-        test::OpBench bench(kernels, cpu::attentionScratch(op, limits));
-        Floats out;
-        for (const auto& [begin, end] : {std::pair(0, first), {first, length}}) {
-            if (begin == end) continue;
-            std::vector<graph::BatchToken> tokens;
-            for (int position = begin; position < end; ++position) tokens.push_back({0, 1, position});
-            out.resize(tokens.size() * shape.heads * shape.valueSize);
-            const cpu::AttentionData data = {tokens,
-                                             &queries[begin * shape.heads * shape.keySize],
-                                             &keys[begin * shape.kvHeads * shape.keySize],
-                                             &values[begin * shape.kvHeads * shape.valueSize],
-                                             cpu::KvCache(shape, limits, memory.data()),
-                                             out.data()};
-            bench.team.run([&] { cpu::runAttention(op, data, bench.workspace); });
-        }
-        return out;
-    }
+std::string describe(const cpu::KernelSet& kernels, CacheTypes types, double error = 0) {
+    return fmt::format("{}, {} and {}: {}", kernels.name, cacheTypeName(types.keys),
+                       cacheTypeName(types.values), error);
+}
 
-    static constexpr float scale = 0.7F;
-    graph::AttentionShape shape;
-    int length;
-    Floats queries;
-    Floats keys;
-    Floats values;
-};
+test::AttentionBatch tokenOf(const test::AttentionBatch& batch, size_t index) {
+    const auto row = [&](const Floats& all) {
+        const size_t width = all.size() / batch.tokens.size();
+        return Floats(all.data() + index * width, all.data() + (index + 1) * width);
+    };
+    return {{batch.tokens[index]}, row(batch.queries), row(batch.keys), row(batch.values)};
+}
 
 }  // namespace
 
@@ -86,32 +42,107 @@ class AttentionTest : public QObject {
 
 private slots:
     void matchesDefinition() {
-        std::mt19937 random(3);
-        for (const graph::AttentionShape shape :
-             {graph::AttentionShape{1, 1, 2, 1}, {7, 1, 64, 64}, {4, 2, 100, 36}, {2, 2, 24, 144}}) {
-            // Across tile, block and segment boundaries, in small and large batches.
-            for (const auto& [first, length] :
-                 {std::pair(0, 1), {0, 9}, {61, 67}, {30, 131}, {509, 516}, {1100, 1101}}) {
-                const Sequence sequence(shape, length, random);
-                const Floats expected = sequence.expected(first);
+        for (const AttentionShape shape :
+             {AttentionShape{1, 1, 12, 9}, {7, 1, 64, 64}, {4, 2, 100, 36}, {2, 2, 80, 144}}) {
+            for (const CacheTypes types : mixes) {
                 for (const auto* kernels : cpu::usableKernelSets()) {
-                    QVERIFY2(
-                        test::relativeError(sequence.computed(*kernels, first), expected) < 1e-5,
-                        fmt::format("{}, key size {}, {} to {}", kernels->name, shape.keySize, first, length)
-                            .c_str());
+                    const double error =
+                        checkOf(shape, {200, 3, 200, 1, types}, *kernels).worstOfConversations();
+                    QVERIFY2(error < 1e-5, describe(*kernels, types, error).c_str());
+                }
+            }
+        }
+    }
+
+    void takesTheSmallestHeads() {
+        for (const auto* kernels : cpu::usableKernelSets()) {
+            QVERIFY2(checkOf({1, 1, 2, 1}, {200, 3, 200}, *kernels).worstOfConversations() < 1e-5,
+                     kernels->name);
+            // So few codes fit several scales, of which f16 holds only some exactly.
+            QVERIFY2(checkOf({1, 1, 2, 1}, {200, 3, 200, 1, {Q8_0, Q4_0}}, *kernels).worstOfConversations() <
+                         0x1p-11,
+                     kernels->name);
+        }
+    }
+
+    void crossesSegments() {
+        for (const CacheTypes types : mixes) {
+            for (const auto* kernels : cpu::usableKernelSets()) {
+                auto check = checkOf({2, 1, 24, 20}, {1101, 1, 600, 1, types}, *kernels);
+                for (const auto& [first, count] : {std::pair(0, 509), {509, 7}, {516, 584}, {1100, 1}}) {
+                    const double error = check.errorOf(check.exactBatch(withRun({}, 0, first, count)));
+                    QVERIFY2(error < 1e-5, describe(*kernels, types, error).c_str());
                 }
             }
         }
     }
 
     void survivesHugeScores() {
-        std::mt19937 random(4);
-        Sequence sequence({2, 1, 16, 16}, 200, random);
-        for (float& query : sequence.queries) query *= 100;
         for (const auto* kernels : cpu::usableKernelSets()) {
-            QVERIFY2(test::relativeError(sequence.computed(*kernels, 100), sequence.expected(100)) < 1e-4,
-                     kernels->name);
+            auto check = checkOf({2, 1, 16, 16}, {200, 1, 200}, *kernels, 70);
+            QVERIFY2(check.errorOf(check.exactBatch(withRun({}, 0, 0, 200))) < 1e-4, kernels->name);
         }
+    }
+
+    /// One position's result is its value as cached. For normal numbers, scaling each block by its peak alone
+    /// leaves errors of 0.0054 and 0.086.
+    void roundsBetterThanByThePeakAlone() {
+        for (const auto& [type, bound] : {std::pair(Q8_0, 0.0050), {Q4_0, 0.082}}) {
+            for (const auto* kernels : cpu::usableKernelSets()) {
+                auto check = checkOf({200, 200, 32, 128}, {1, 1, 1, 1, {F16, type}}, *kernels);
+                const double error = check.errorOf(check.naturalBatch(withRun({}, 0, 0, 1)));
+                QVERIFY2(error < bound, describe(*kernels, {F16, type}, error).c_str());
+            }
+        }
+    }
+
+    void spreadsLargeChannelsOverTheirHead() {
+        auto check = checkOf({2, 1, 128, 128}, {200, 1, 200, 1, {Q4_0, F16}}, cpu::defaultKernelSet(), 0.15F);
+        const double error = check.errorOf(check.naturalBatch(withRun({}, 0, 0, 200)));
+        QVERIFY2(error < 0.1, std::to_string(error).c_str());
+    }
+
+    void keepsZerosAndConfinesNan() {
+        for (const CacheTypes types : mixes) {
+            for (const auto* kernels : cpu::usableKernelSets()) {
+                const Limits limits = {64, 1, 64, 1, types};
+                const auto run = test::attentionOnCpu({0, 0, 0, {1, 1, 32, 32}, 1}, limits, *kernels);
+                QCOMPARE(run({withRun({}, 0, 0, 1), Floats(32, 1), Floats(32), Floats(32)}), Floats(32));
+                QVERIFY2(checkOf({2, 1, 32, 32}, limits, *kernels).confinesNan(20, 7),
+                         describe(*kernels, types).c_str());
+            }
+        }
+    }
+
+    void givesTheSameBitsInSmallBatchesOnAnyThreads() {
+        const Attention op = {0, 0, 0, {6, 2, 80, 80}, 0.1F};
+        for (const CacheTypes types : mixes) {
+            for (const auto* kernels : cpu::usableKernelSets()) {
+                const Limits limits = {600, 1, 600, 1, types};
+                const auto together = test::attentionOnCpu(op, limits, *kernels, 3);
+                const auto singly = test::attentionOnCpu(op, limits, *kernels, 1);
+                test::AttentionCheck source(op, {}, {});
+                const test::AttentionBatch prompt = source.naturalBatch(withRun({}, 0, 0, 507));
+                QVERIFY(together(prompt) == singly(prompt));
+                const test::AttentionBatch batch = source.naturalBatch(withRun({}, 0, 507, cpu::smallBatch));
+                Floats expected;
+                for (size_t index = 0; index < batch.tokens.size(); ++index) {
+                    const Floats row = singly(tokenOf(batch, index));
+                    expected.insert(expected.end(), row.begin(), row.end());
+                }
+                QVERIFY2(together(batch) == expected, describe(*kernels, types).c_str());
+            }
+        }
+    }
+
+    void takesTheBitsThatItsTypesName() {
+        for (const auto& [name, bits] : {std::pair("F16", 16.0), {"q8_0", 8.5}, {"Q4_0", 4.5}}) {
+            const CacheType type = findCacheType(name).value_or(F16);
+            QCOMPARE(cacheTypeBits(type), bits);
+            QCOMPARE(cpu::KvCache({8, 2, 128, 64}, {1024, 3, 1, 1, {type, type}}).bytes(),
+                     static_cast<size_t>(3 * 1024 * 2 * 192 * bits / 8));
+        }
+        QVERIFY(!findCacheType("q5_1"));
     }
 };
 

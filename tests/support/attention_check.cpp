@@ -6,11 +6,31 @@
 #include <numeric>
 
 #include "base/half.h"
+#include "cpu/attention.h"
+#include "support/op_bench.h"
 #include "support/tiny_model.h"
 
 namespace qs::test {
 
 using graph::BatchToken;
+
+AttentionRun attentionOnCpu(const graph::Attention& op, const graph::Limits& limits,
+                            const cpu::KernelSet& kernels, int threads) {
+    const auto memory = std::make_shared<Pages>(cpu::KvCache(op.shape, limits).bytes());
+    std::fill_n(memory->data(), memory->size(), 0xFF);  // What an abandoned reply may have left.
+    const auto bench = std::make_shared<OpBench>(kernels, cpu::attentionScratch(op, limits), threads);
+    return [=](const AttentionBatch& batch) {
+        std::vector<float> out(batch.tokens.size() * op.shape.heads * op.shape.valueSize);
+        const cpu::AttentionData data = {batch.tokens,
+                                         batch.queries.data(),
+                                         batch.keys.data(),
+                                         batch.values.data(),
+                                         cpu::KvCache(op.shape, limits, memory->data()),
+                                         out.data()};
+        bench->team.run([&] { cpu::runAttention(op, data, bench->workspace); });
+        return out;
+    };
+}
 
 std::vector<BatchToken> withRun(std::vector<BatchToken> tokens, int sequence, int position, int count) {
     for (int index = 0; index < count; ++index) tokens.push_back({0, sequence, position + index});

@@ -4,6 +4,7 @@
 #include <map>
 #include <random>
 
+#include "cpu/kernel_set.h"
 #include "graph/backend.h"
 
 namespace qs::test {
@@ -17,6 +18,9 @@ struct AttentionBatch {
 
 /// Runs one batch after another on the same cache.
 using AttentionRun = std::function<std::vector<float>(const AttentionBatch& batch)>;
+
+AttentionRun attentionOnCpu(const graph::Attention& op, const graph::Limits& limits,
+                            const cpu::KernelSet& kernels, int threads = 2);
 
 /// Adds `count` tokens of a sequence, from `position` on.
 std::vector<graph::BatchToken> withRun(std::vector<graph::BatchToken> tokens, int sequence, int position,

@@ -1,5 +1,6 @@
 #include "vulkan/attention.h"
 
+#include "cpu/dispatch.h"
 #include "support/attention_check.h"
 #include "support/gpu.h"
 #include "support/support.h"
@@ -110,6 +111,21 @@ private slots:
     void takesMoreVectorsThanADispatchIsWide() {
         auto check = checkOf({1100, 1, 2, 1}, {64, 1, 64}, info_.features);
         QVERIFY(check.errorOf(check.exactBatch(withRun({}, 0, 0, 61))) < toleranceOf(info_.features));
+    }
+
+    void roundsAsTheCpuDoes() {
+        const std::pair<AttentionShape, CacheTypes> cases[] = {
+            {{6, 2, 64, 64}, {F16, F16}}, {{4, 2, 80, 36}, {Q8_0, Q4_0}}, {{2, 2, 128, 96}, {Q4_0, Q8_0}}};
+        for (const auto& [shape, types] : cases) {
+            const Attention op = {0, 0, 0, shape, 0.1F};
+            const Limits limits = {200, 3, 200, 1, types};
+            const auto cpu = test::attentionOnCpu(op, limits, cpu::defaultKernelSet());
+            const test::AttentionBatch batch =
+                test::AttentionCheck(op, types, cpu).naturalBatch(withRun({}, 0, 0, 70));
+            const double error = test::relativeError(onGpu(op, limits, info_.features)(batch), cpu(batch));
+            QVERIFY2(error < 10 * toleranceOf(info_.features),
+                     fmt::format("key size {}: {}", shape.keySize, error).c_str());
+        }
     }
 
     void confinesNan() {

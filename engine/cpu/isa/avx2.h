@@ -97,6 +97,12 @@ struct Avx2Base {
     QS_INLINE static Floats loadBytes(const int8_t* bytes) {
         return fromBytes(read<uint64_t>(bytes), read<uint64_t>(bytes + 8));
     }
+    template <bool high>
+    QS_INLINE static Floats loadNibbles(const uint8_t* bytes) {
+        const Ints widened = QS_INTS(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(read<int64_t>(bytes + 8 * h))));
+        return toFloats(QS_INTS(high ? _mm256_srai_epi32(widened.part[h], 4)
+                                     : _mm256_srai_epi32(_mm256_slli_epi32(widened.part[h], 28), 28)));
+    }
     template <class Half>
     QS_INLINE static Floats fromHalves(Half half) {
         return {eightHalves(half), _mm256_setzero_ps()};

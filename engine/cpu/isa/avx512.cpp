@@ -71,6 +71,12 @@ struct Avx512 {
     QS_INLINE static Floats loadBytes(const int8_t* bytes) {
         return _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(load128(bytes)));
     }
+    template <bool high>
+    QS_INLINE static Floats loadNibbles(const uint8_t* bytes) {
+        const Ints widened = _mm512_cvtepu8_epi32(load128(bytes));
+        return _mm512_permutexvar_ps(high ? _mm512_srli_epi32(widened, 4) : widened,
+                                     Floats{0, 1, 2, 3, 4, 5, 6, 7, -8, -7, -6, -5, -4, -3, -2, -1});
+    }
     template <class Half>
     QS_INLINE static Floats fromHalves(Half half) {
         return _mm512_zextps256_ps512(eightHalves(half));

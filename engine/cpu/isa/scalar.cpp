@@ -59,6 +59,12 @@ struct Scalar : quant::PortableSimd {
         return Floats::of([&](int i) { return perGroup.part[interleavedLane(i) * 16 / group]; });
     }
 
+    /// The low or the high halves of 16 bytes, as signed numbers.
+    template <bool high>
+    static Floats loadNibbles(const uint8_t* bytes) {
+        return Floats::of([&](int i) { return static_cast<int8_t>(high ? bytes[i] : bytes[i] << 4) >> 4; });
+    }
+
     static Floats fma(const Floats& a, const Floats& b, const Floats& c) { return a * b + c; }
     /// `b` if either is NaN.
     static Floats max(const Floats& a, const Floats& b) {

@@ -2,40 +2,140 @@
 
 // Attention a tile of positions at a time, with an online softmax. Keys are cached transposed, so both
 // products are sums of a scalar times a cached row, and a query's result does not depend on the others in its
-// tile.
+// tile. Quantized codes are multiplied as they are: a key's scale goes on its score, and a value's on its
+// weight.
 
-#include "cpu/kernels/common.h"
+#include "cpu/kernels/cache_coding.h"
 
 namespace qs::cpu {
 
 constexpr float minusInfinity = -__builtin_inff();
 
-/// out[r] = out[r] * keep[r] + sum over k of factors[r][k] * halves[k], for `vectors` vectors of each row.
-/// Without `keep`, starts from zero.
-template <class V, int rows, int vectors>
-QS_INLINE void weightedRows(const float* factors, int factorStride, const uint16_t* halves, int halfStride,
-                            int count, const float* keep, float* out, int outStride) {
-    constexpr int prefetchHalves = 2048;
-    typename V::Floats sums[rows][vectors];
-    unroll<rows * vectors>([&](int n) QS_LAMBDA {
-        const int r = n / vectors;
-        const int v = n % vectors;
-        sums[r][v] =
-            keep ? V::loadFloats(out + r * outStride + v * floatLanes) * V::splat(keep[r]) : V::splat(0);
-    });
-    for (int k = 0; k < count; ++k, halves += halfStride) {
-        typename V::Floats cached[vectors];
-        unroll<vectors>([&](int v) QS_LAMBDA {
-            if (v % 2 == 0) __builtin_prefetch(halves + v * floatLanes + prefetchHalves);
-            cached[v] = V::loadHalves(halves + v * floatLanes);
-        });
-        unroll<rows>([&](int r) QS_LAMBDA {
-            const auto factor = V::splat(factors[r * factorStride + k]);
-            unroll<vectors>([&](int v) QS_LAMBDA { sums[r][v] = V::fma(factor, cached[v], sums[r][v]); });
+constexpr int prefetchBytes = 4096;
+
+/// The bytes that a column of `bits` takes in a line, or in a pair of lines that share them.
+template <int bits>
+constexpr int columnBytes = bits == 16 ? 2 : 1;
+
+/// sums[r][v] += factorOf(r, v, k) * vector v of line k, for the first `count` lines of a tile's codes.
+template <class V, int bits, int rows, int vectors, class FactorOf>
+QS_INLINE void addLines(typename V::Floats (&sums)[rows][vectors], const uint8_t* codes, int columns,
+                        int count, FactorOf factorOf) {
+    constexpr int together = bits == 4 ? 2 : 1;
+    constexpr int stride = floatLanes * columnBytes<bits>;
+    for (int k = 0; k < count; k += together, codes += columns * columnBytes<bits>) {
+        unroll<together>([&](auto line) QS_LAMBDA {
+            typename V::Floats cached[vectors];
+            unroll<vectors>([&](int v) QS_LAMBDA {
+                const uint8_t* bytes = codes + v * stride;
+                if (line == 0 && v * stride % cacheLine == 0) __builtin_prefetch(bytes + prefetchBytes);
+                if constexpr (bits == 16) cached[v] = V::loadHalves(bytes);
+                if constexpr (bits == 8) cached[v] = V::loadBytes(reinterpret_cast<const int8_t*>(bytes));
+                if constexpr (bits == 4) cached[v] = V::template loadNibbles<line == 1>(bytes);
+            });
+            unroll<rows * vectors>([&](int n) QS_LAMBDA {
+                const int r = n / vectors;
+                const int v = n % vectors;
+                sums[r][v] = V::fma(V::splat(factorOf(r, v, k + line)), cached[v], sums[r][v]);
+            });
         });
     }
-    unroll<rows * vectors>([&](int n) QS_LAMBDA {
-        V::store(out + n / vectors * outStride + n % vectors * floatLanes, sums[n / vectors][n % vectors]);
+}
+
+/// Calls body(r, v) for each of rows times vectors.
+template <int rows, int vectors, class Body>
+QS_INLINE void forSums(Body body) {
+    unroll<rows * vectors>([&](int n) QS_LAMBDA { body(n / vectors, n % vectors); });
+}
+
+/// Of 16 positions from `at` on, in the block that holds `dimension`.
+template <class V, int bits>
+QS_INLINE auto loadScales(const uint8_t* tile, int width, int dimension, int at) {
+    const uint8_t* scales = tile + keyTile * bits / 8 * width + 2 * (dimension / cacheBlock * keyTile + at);
+    __builtin_prefetch(scales + prefetchBytes);
+    return V::loadHalves(scales);
+}
+
+template <class V, int bits, int rows>
+QS_INLINE void scoreTile(const float* queries, const uint8_t* tile, int width,
+                         float (&scores)[rows][keyTile]) {
+    constexpr int vectors = V::attentionVectors;
+    const int run = bits == 16 ? width : cacheBlock;
+    for (int first = 0; first < width; first += run) {
+        for (int at = 0; at < keyTile; at += vectors * floatLanes) {
+            typename V::Floats sums[rows][vectors];
+            forSums<rows, vectors>([&](int r, int v) QS_LAMBDA { sums[r][v] = V::splat(0); });
+            addLines<V, bits>(sums, tile + keyTile * bits / 8 * first + at * columnBytes<bits>, keyTile, run,
+                              [&](int r, int, int k) QS_LAMBDA { return (queries + r * width + first)[k]; });
+            unroll<vectors>([&](int v) QS_LAMBDA {
+                const int lane = at + v * floatLanes;
+                if constexpr (bits < 16) {
+                    const auto scales = loadScales<V, bits>(tile, width, first, lane);
+                    unroll<rows>([&](int r) QS_LAMBDA {
+                        sums[r][v] =
+                            V::fma(sums[r][v], scales, first ? V::loadFloats(scores[r] + lane) : V::splat(0));
+                    });
+                }
+                unroll<rows>([&](int r) QS_LAMBDA { V::store(scores[r] + lane, sums[r][v]); });
+            });
+        }
+    }
+}
+
+/// Some rows' weights for the positions of one tile.
+template <int rows>
+struct TileWeights {
+    alignas(cacheLine) float at[rows][keyTile];
+    float keep[rows];   ///< The factor for what came before.
+    int visible[rows];  ///< The weights after these are 0.
+    int mostVisible = 0;
+};
+
+/// Adds `vectors` vectors of the weighted values, from dimension `first` on.
+template <class V, int bits, int vectors, int rows>
+QS_INLINE void mixVectors(const TileWeights<rows>& weights, const uint8_t* tile, int width, int first,
+                          float* out) {
+    constexpr int blocks = divideUp(vectors * floatLanes, cacheBlock);
+    alignas(cacheLine) float scaled[blocks][rows][keyTile];
+    for (int at = 0; bits < 16 && at < keyTile; at += floatLanes) {
+        unroll<blocks>([&](int block) QS_LAMBDA {
+            const auto scales = loadScales<V, bits>(tile, width, first + block * cacheBlock, at);
+            unroll<rows>([&](int r) QS_LAMBDA {
+                // A hidden scale may be NaN.
+                V::store(scaled[block][r] + at,
+                         V::keepFirst(weights.visible[r] - at, V::loadFloats(weights.at[r] + at) * scales,
+                                      V::splat(0)));
+            });
+        });
+    }
+    typename V::Floats sums[rows][vectors];
+    const auto place = [&](int r, int v) QS_LAMBDA { return out + r * width + first + v * floatLanes; };
+    forSums<rows, vectors>(
+        [&](int r, int v) QS_LAMBDA { sums[r][v] = V::loadFloats(place(r, v)) * V::splat(weights.keep[r]); });
+    addLines<V, bits>(sums, tile + first * columnBytes<bits>, width, weights.mostVisible,
+                      [&](int r, int v, int k) QS_LAMBDA {
+                          return bits == 16 ? weights.at[r][k] : scaled[v * floatLanes / cacheBlock][r][k];
+                      });
+    forSums<rows, vectors>([&](int r, int v) QS_LAMBDA { V::store(place(r, v), sums[r][v]); });
+}
+
+template <class V, int bits, int rows>
+QS_INLINE void mixTile(const TileWeights<rows>& weights, const uint8_t* tile, int width, float* out) {
+    constexpr int wide = V::attentionVectors * floatLanes;
+    // What the width is a multiple of, as far as the registers allow.
+    constexpr int narrow = bits == 16 ? floatLanes : smaller(wide, cacheBlock);
+    int at = 0;
+    for (; wide > narrow && at + wide <= width; at += wide)
+        mixVectors<V, bits, wide / floatLanes>(weights, tile, width, at, out);
+    for (; at < width; at += narrow) mixVectors<V, bits, narrow / floatLanes>(weights, tile, width, at, out);
+}
+
+/// Calls body(bits, tile) with the bits as a constant.
+template <class Body>
+QS_INLINE void withTile(const CachedTiles& tiles, int position, Body body) {
+    const uint8_t* tile = tiles.bytes + position / keyTile * tiles.tileBytes;
+    unroll<3>([&](auto n) QS_LAMBDA {
+        if (tiles.bits == 4 << n) body(std::integral_constant<int, 4 << n>(), tile);
     });
 }
 
@@ -66,43 +166,29 @@ QS_INLINE float softmaxStep(float* scores, int visible, float& maximum, float* l
 
 template <class V, int rows>
 [[gnu::noinline]] void attendToTile(const AttentionTask& task, int firstRow, int position) {
-    constexpr int wide = V::attentionVectors * floatLanes;
-    int visible = 0;
+    TileWeights<rows> weights;
     for (int r = 0; r < rows; ++r) {
-        if (task.limits[firstRow + r] - position > visible) visible = task.limits[firstRow + r] - position;
+        weights.visible[r] = smaller(task.limits[firstRow + r] - position, keyTile);
+        if (weights.visible[r] > weights.mostVisible) weights.mostVisible = weights.visible[r];
     }
-    if (visible == 0) return;
-    visible = smaller(visible, keyTile);
+    if (weights.mostVisible == 0) return;
 
-    alignas(cacheLine) float scores[rows][keyTile];
-    const uint16_t* keys = task.keys + static_cast<size_t>(position) * task.keySize;
-    for (int at = 0; at < keyTile; at += wide) {
-        weightedRows<V, rows, V::attentionVectors>(task.queries + firstRow * task.keySize, task.keySize,
-                                                   keys + at, keyTile, task.keySize, nullptr, scores[0] + at,
-                                                   keyTile);
-    }
-    float keep[rows];
+    withTile(task.keys, position, [&](auto bits, const uint8_t* tile) QS_LAMBDA {
+        scoreTile<V, bits>(task.queries + firstRow * task.keys.width, tile, task.keys.width, weights.at);
+    });
     for (int r = 0; r < rows; ++r) {
         const int row = firstRow + r;
-        keep[r] = softmaxStep<V>(scores[r], task.limits[row] - position, task.maxima[row],
-                                 task.scratch + row * floatLanes);
+        weights.keep[r] = softmaxStep<V>(weights.at[r], weights.visible[r], task.maxima[row],
+                                         task.scratch + row * floatLanes);
     }
-    const int stride = task.valueStride;
-    const uint16_t* values = task.values + static_cast<size_t>(position) * stride;
-    float* sums = task.sums + firstRow * stride;
-    int at = 0;
-    for (; at + wide <= stride; at += wide) {
-        weightedRows<V, rows, V::attentionVectors>(scores[0], keyTile, values + at, stride, visible, keep,
-                                                   sums + at, stride);
-    }
-    for (; at < stride; at += floatLanes) {
-        weightedRows<V, rows, 1>(scores[0], keyTile, values + at, stride, visible, keep, sums + at, stride);
-    }
+    withTile(task.values, position, [&](auto bits, const uint8_t* tile) QS_LAMBDA {
+        mixTile<V, bits>(weights, tile, task.values.width, task.sums + firstRow * task.values.width);
+    });
 }
 
 template <class V>
 void attend(const AttentionTask& task) {
-    std::memset(task.sums, 0, sizeof(float) * task.rows * task.valueStride);
+    std::memset(task.sums, 0, sizeof(float) * task.rows * task.values.width);
     std::memset(task.scratch, 0, sizeof(float) * task.rows * floatLanes);
     // Finite, so that a row which sees nothing here gets weights of 0 and not NaN.
     for (int row = 0; row < task.rows; ++row) task.maxima[row] = -__FLT_MAX__;

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "cpu/kernels/attention.h"
+#include "cpu/kernels/cache_coding.h"
 #include "cpu/kernels/elementwise.h"
 #include "cpu/kernels/float_product.h"
 #include "cpu/kernels/integer_product.h"
@@ -44,6 +45,8 @@ constexpr KernelSet makeKernelSet(const char* name) {
             rmsNorm<V>,
             rotate<V>,
             toHalves<V>,
+            hadamard<V>,
+            quantizeBlock<V>,
             measure<V, float, double>,
             countBins<V, float, double>,
             keepLargest<V>,

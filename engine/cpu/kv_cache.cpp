@@ -1,0 +1,130 @@
+#include "cpu/kv_cache.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/arithmetic.h"
+#include "base/half.h"
+
+namespace qs::cpu {
+namespace {
+
+using graph::cacheBlock;
+using graph::CacheCoding;
+using graph::codedBytes;
+
+constexpr int vectorLanes = 16;
+constexpr uint16_t halfExponent = 0x7C00;
+
+CachedTiles tilesAt(uint8_t* bytes, const CacheCoding& coding) {
+    return {bytes, codedBytes(coding, keyTile), coding.bits, coding.width};
+}
+
+/// Where a vector goes: a tile of keys has a column for it, and one of values a line.
+struct Place {
+    Place(const CachedTiles& tiles, int position)
+        : tile(tiles.bytes + position / keyTile * tiles.tileBytes), inTile(position % keyTile) {}
+
+    uint16_t* halves() const { return reinterpret_cast<uint16_t*>(tile); }
+
+    uint8_t* tile;
+    int inTile;
+};
+
+void setNibble(uint8_t& byte, int high, int8_t code) {
+    byte = (byte & (0xF0 >> 4 * high)) | (code & 0xF) << 4 * high;
+}
+
+/// Stores the scales, and calls storeCodes(first dimension, codes) for each block.
+template <class StoreCodes>
+void quantize(const float* given, const CacheCoding& coding, const Place& place, const KvCache::Tools& tools,
+              const StoreCodes& storeCodes) {
+    for (int i = 0; i < coding.width; ++i) tools.vector[i] = i < coding.size ? given[i] : 0;
+    tools.kernels.hadamard(tools.vector, coding);
+    uint16_t* scale = place.halves() + keyTile * coding.width * coding.bits / 16 + place.inTile;
+    for (int first = 0; first < coding.width; first += cacheBlock, scale += keyTile) {
+        std::array<int8_t, cacheBlock> codes;
+        *scale = floatToHalf(tools.kernels.quantizeBlock(tools.vector + first, coding, codes.data()));
+        storeCodes(first, codes);
+    }
+}
+
+void storeKey(const float* key, const CacheCoding& coding, const Place place, const KvCache::Tools& tools) {
+    if (coding.bits == 16) {
+        tools.kernels.toHalves(key, tools.halves, coding.size);
+        for (int dimension = 0; dimension < coding.size; ++dimension)
+            place.halves()[dimension * keyTile + place.inTile] = tools.halves[dimension];
+        return;
+    }
+    quantize(key, coding, place, tools, [&](int first, const auto& codes) {
+        uint8_t* column = place.tile + first * coding.bits / 8 * keyTile + place.inTile;
+        if (coding.bits == 8) {
+            for (int i = 0; i < cacheBlock; ++i) column[i * keyTile] = codes[i];
+        } else {
+            for (int i = 0; i < cacheBlock; i += 2)
+                column[i / 2 * keyTile] = (codes[i] & 0xF) | (codes[i + 1] & 0xF) << 4;
+        }
+    });
+}
+
+/// Whether it could be cached. An f16 value that is not finite cannot, as a weight of 0 would not hide it.
+bool storeValue(const float* value, const CacheCoding& coding, const Place place,
+                const KvCache::Tools& tools) {
+    if (coding.bits == 16) {
+        uint16_t* line = place.halves() + place.inTile * coding.width;
+        tools.kernels.toHalves(value, line, coding.size);
+        uint16_t exponent = 0;
+        for (int i = 0; i < coding.size; ++i) exponent = std::max<uint16_t>(exponent, line[i] & halfExponent);
+        if (exponent == halfExponent) std::fill_n(line, coding.size, 0);
+        return exponent != halfExponent;
+    }
+    quantize(value, coding, place, tools, [&](int first, const auto& codes) {
+        uint8_t* line = place.tile + place.inTile * coding.bits / 8 * coding.width + first;
+        if (coding.bits == 8) {
+            std::copy(codes.begin(), codes.end(), line);
+        } else {
+            for (int i = 0; i < cacheBlock; ++i) setNibble(line[i], place.inTile % 2, codes[i]);
+        }
+    });
+    return true;
+}
+
+}  // namespace
+
+KvCache::KvCache(const graph::AttentionShape& shape, const graph::Limits& limits, uint8_t* memory)
+    : keyCoding_(graph::cacheCoding(limits.cache.keys, shape.keySize)),
+      valueCoding_(graph::cacheCoding(limits.cache.values, shape.valueSize)),
+      heads_(shape.kvHeads),
+      positions_(roundUp(limits.context, keyTile)),
+      sequences_(limits.sequences),
+      memory_(memory) {
+    valueCoding_.width = roundUp(valueCoding_.width, vectorLanes);
+}
+
+int KvCache::scratchWidth() const {
+    return roundUp(std::max(keyCoding_.width, valueCoding_.width), vectorLanes);
+}
+
+size_t KvCache::headBytes() const {
+    return codedBytes(keyCoding_, positions_) + codedBytes(valueCoding_, positions_);
+}
+
+CachedTiles KvCache::keys(size_t sequence, int head) const {
+    return tilesAt(memory_ + (sequence * heads_ + head) * headBytes(), keyCoding_);
+}
+
+CachedTiles KvCache::values(size_t sequence, int head) const {
+    return tilesAt(keys(sequence, head).bytes + codedBytes(keyCoding_, positions_), valueCoding_);
+}
+
+void KvCache::store(const graph::BatchToken& token, int head, const float* key, const float* value,
+                    const Tools& tools) const {
+    const bool cached =
+        storeValue(value, valueCoding_, {values(token.sequence, head), token.position}, tools);
+    // Through its key, a lost value makes NaN of just the results of the tokens that see it.
+    if (!cached) std::fill_n(tools.vector, keyCoding_.size, NAN);
+    storeKey(cached ? key : tools.vector, keyCoding_, {keys(token.sequence, head), token.position}, tools);
+}
+
+}  // namespace qs::cpu
