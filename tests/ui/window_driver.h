@@ -9,6 +9,7 @@
 #include <QTableView>
 #include <QTextEdit>
 
+#include "chat/budget/planner.h"
 #include "common/services.h"
 #include "common/texts.h"
 #include "convert/convert.h"
@@ -49,9 +50,12 @@ inline TinyCheckpoint parrot(const std::string& reply, Ending ending = Ending::S
     return model;
 }
 
-/// The real window, with its own settings, data folder and Hub, and the things that a user does to it.
+/// The real window, with its own settings, data folder and Hub and no GPU, and the things that a user does to
+/// it.
 struct WindowDriver {
     WindowDriver() {
+        services->hardware.survey = [] { return runtime::Machine{memoryStatus()}; };
+        services->hardware.bandwidth = [](const auto&) { return runtime::Bandwidth{20e9, 200e9}; };
         window->show();
         window->activateWindow();
         QVERIFY(QTest::qWaitForWindowActive(window.get()));
@@ -94,7 +98,7 @@ struct WindowDriver {
     }
 
     QString shownFile() const { return window->windowTitle(); }
-    bool idle() const { return !services->jobs.status(); }
+    bool idle() const { return !services->jobs.status() && !window->findChild<ui::Planner*>()->isDeciding(); }
 
     void open(const QString& path) const {
         services->workspace.open({path});

@@ -177,6 +177,7 @@ private slots:
         QCOMPARE(app.replies().value(1), app.replies().value(0));
 
         app.click("New chat");
+        app.click("Sampling");
         app.click("Back to the model's defaults");
         app.findByAccessibleName<QPlainTextEdit>("System prompt")->setPlainText(QString(500, 's'));
         app.ask("Three");

@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QLocale>
+#include <QShowEvent>
 
 #include "base/units.h"
 #include "chat/chat_panel.h"
@@ -26,17 +27,20 @@ QStringList toList(const std::vector<std::string>& names) {
 
 ChatPage::ChatPage(Services& services)
     : workspace_(services.workspace),
-      session_(services.jobs),
+      session_(services.jobs, this),
+      planner_(services, session_, this),
       newChat_(addAction(tr("&New chat"), QKeySequence::New, this, &ChatPage::startOver)),
       stop_(addAction(tr("&Stop the reply"), Qt::Key_Escape, &session_, &ChatSession::stop)),
       transcript_(new Transcript),
+      engineNotice_(new Notice(u"engineNotice"_qs, Notice::Dismissal::ByUser)),
       notice_(new Notice(u"chatNotice"_qs, Notice::Dismissal::Never)),
-      composer_(new Composer),
-      panel_(new ChatPanel(newChat_)) {
+      composer_(new Composer(newChat_)),
+      panel_(new ChatPanel(session_, planner_)) {
     layOut();
     followSession();
+    followPlanner();
     connect(&workspace_, &Workspace::currentChanged, this, &ChatPage::changeModel);
-    connect(panel_, &ChatPanel::loadSettingsChanged, this, &ChatPage::useModel);
+    connect(panel_, &ChatPanel::formatChanged, this, &ChatPage::useModel);
     connect(composer_, &Composer::stopRequested, &session_, &ChatSession::stop);
     connect(composer_, &Composer::submitted, this, [this](const QString& message) {
         session_.send(message, panel_->systemPrompt(), panel_->sampling());
@@ -48,6 +52,7 @@ void ChatPage::layOut() {
     auto* bottom = new QWidget;
     bottom->setMaximumWidth(Transcript::columnWidth);
     QVBoxLayout* stack = makeColumn(bottom, 0, 8);
+    stack->addWidget(engineNotice_);
     stack->addWidget(notice_);
     stack->addWidget(composer_);
     QHBoxLayout* centred = makeRow(nullptr, 0, 0);
@@ -68,15 +73,22 @@ void ChatPage::layOut() {
 void ChatPage::followSession() {
     const auto on = [this](auto signal, auto handler) { connect(&session_, signal, this, handler); };
     on(&ChatSession::stateChanged, &ChatPage::showState);
-    on(&ChatSession::loaded,
-       [this](const runtime::Sampling& defaults) { panel_->showLoaded(session_.contextLength(), defaults); });
+    on(&ChatSession::loaded, &ChatPage::showNotices);
     on(&ChatSession::loadFailed, [this](const Failure& failure) {
+        resends_ = false;
         showFailure({failure.kind, tr("Chat is not available. %1").arg(failure.text)});
-        if (failure.kind != Failure::Kind::Cancelled) return;
-        notice_->say(tr("Loading was cancelled."));
-        notice_->offer(tr("Load the model"), [this](const QString&) { useModel(); });
+        if (failure.kind == Failure::Kind::Cancelled) {
+            notice_->say(tr("Loading was cancelled."));
+            notice_->offer(tr("Load the model"), [this](const QString&) { planner_.refit(); });
+        } else if (failure.kind == Failure::Kind::Other && planner_.budget() &&
+                   !planner_.budget()->estimated) {
+            offerWaysOn(failure);
+        }
     });
+    on(&ChatSession::cacheFilled,
+       [this](int tokens) { composer_->showContext(tokens, session_.contextLength()); });
     on(&ChatSession::turnStarted, [this](const QString& message) {
+        unanswered_.clear();
         transcript_->addTurn(message).showWaiting(tr("Reading the prompt…"));
     });
     on(&ChatSession::promptProgressed, [this](int done, int total) {
@@ -88,33 +100,67 @@ void ChatPage::followSession() {
     on(&ChatSession::turnBroken, [this](const Failure& failure) {
         transcript_->lastTurn().finish(joinFacts(replySource()),
                                        {tr("The reply broke off. %1").arg(failure.text)});
+        contextUsed_ = session_.cachedTokens();
+        if (failure.kind == Failure::Kind::Gpu || failure.kind == Failure::Kind::OutOfMemory)
+            showFailure(failure);
     });
     on(&ChatSession::turnWithdrawn, [this](const QString& message, const Failure& failure) {
         transcript_->removeLastTurn();
         composer_->restore(message);
+        unanswered_ = message;
         if (failure.kind != Failure::Kind::Cancelled) showFailure(failure);
+    });
+}
+
+void ChatPage::followPlanner() {
+    connect(&planner_, &Planner::decided, this, [this](const runtime::ContextOptions& options) {
+        decided_ = options;
+        useModel();
+        showState();
+    });
+    connect(&planner_, &Planner::refused, this, [this](const QString& reason) {
+        resends_ = false;
+        showState();
+        if (session_.state() != ChatSession::State::Unloaded) return;
+        notice_->say(tr("The model was not loaded. %1").arg(reason));
+        notice_->offer(tr("Check again"), [this](const QString&) { planner_.refit(); });
     });
 }
 
 void ChatPage::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
-    useModel();
+    planner_.watch().setWatched(true);
+    if (event->spontaneous()) return;
+    planner_.watch().refresh();
+    if (session_.state() == ChatSession::State::Unloaded) planner_.refit();
+    showState();
+}
+
+void ChatPage::hideEvent(QHideEvent*) {
+    planner_.watch().setWatched(false);
 }
 
 void ChatPage::changeModel() {
-    panel_->setModel(workspace_.current());
-    if (isVisible()) return useModel();
+    decided_.reset();
+    resends_ = false;
+    notice_->hide();
+    engineNotice_->hide();
+    panel_->resetFormat();
+    planner_.setModel(workspace_.current());
     session_.use(nullptr, {});
+    if (isVisible()) planner_.refit();
+    showState();
 }
 
 void ChatPage::useModel() {
-    session_.use(workspace_.current(), panel_->loadSettings());
+    if (decided_) session_.use(workspace_.current(), panel_->loadSettings(*decided_));
 }
 
 void ChatPage::startOver() {
     session_.clear();
     transcript_->clear();
     contextUsed_ = 0;
+    resends_ = false;
     if (session_.state() == ChatSession::State::Ready) notice_->hide();
     showState();
     composer_->setFocus();
@@ -129,7 +175,12 @@ void ChatPage::showState() {
                                            : Composer::Mode::Waiting);
     composer_->showContext(contextUsed_, session_.contextLength());
     stop_->setEnabled(state == Replying);
-    if (state == Unloaded) {
+    if (state == Ready && !planner_.isDeciding() && std::exchange(resends_, false) &&
+        !unanswered_.isEmpty()) {
+        // Not from inside the session's own signal.
+        QTimer::singleShot(0, this, [this, message = unanswered_] { composer_->resubmit(message); });
+    }
+    if (state == Unloaded && !planner_.isDeciding()) {
         transcript_->setPlaceholder(tr("This file is not loaded"),
                                     tr("You can still look inside it on the Explore page."));
     } else {
@@ -148,7 +199,36 @@ void ChatPage::showFailure(const Failure& failure) {
         notice_->offer(
             tr("Use this built-in template"), [this](const QString& name) { panel_->chooseTemplate(name); },
             toList(text::builtinTemplateNames()));
+    } else if (failure.kind == Failure::Kind::Gpu || failure.kind == Failure::Kind::OutOfMemory) {
+        offerWaysOn(failure);
     }
+}
+
+void ChatPage::offerWaysOn(const Failure& failure) {
+    const auto offer = [this](const QString& caption, auto change) {
+        notice_->offer(caption, [this, change](const QString&) {
+            resends_ = true;
+            change();
+            planner_.refit();
+            showState();
+        });
+    };
+    offer(tr("Try again"), [] {});
+    const runtime::ContextOptions failed = session_.settings().context;
+    if (failure.kind == Failure::Kind::Gpu) {
+        const int fewer = failed.gpuLayers.value_or(0) * 3 / 4;
+        if (fewer > 0) offer(tr("Use fewer layers"), [this, fewer] { planner_.chooseLayers(fewer); });
+        offer(tr("Use the CPU"), [this] { planner_.chooseDevice(std::nullopt); });
+    } else if (failure.kind == Failure::Kind::OutOfMemory && failed.length > 1) {
+        offer(tr("Halve the context"),
+              [this, shorter = failed.length / 2] { planner_.chooseLength(shorter); });
+    }
+}
+
+void ChatPage::showNotices() {
+    const QStringList notices = toList(session_.running()->setup.notices);
+    if (notices.isEmpty()) return engineNotice_->hide();
+    engineNotice_->say(notices.join(u'\n'));
 }
 
 QStringList ChatPage::replySource() const {

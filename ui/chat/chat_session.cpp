@@ -10,14 +10,21 @@ namespace {
 
 constexpr int frameMilliseconds = 33;
 
-struct Loaded {
-    int contextLength = 0;
-    runtime::Sampling defaults;
-};
+std::shared_ptr<const Running> describe(const runtime::Chat& chat,
+                                        const std::shared_ptr<const gguf::File>& file,
+                                        const MemoryStatus& before) {
+    const runtime::Setup& setup = chat.setup();
+    runtime::Machine machine{before};
+    if (setup.device) machine.devices = {*setup.device};
+    const runtime::Budgeter budgeter(file);
+    const runtime::Budget budget = budgeter.plan(setup.options, machine);
+    return std::make_shared<const Running>(
+        Running{setup, budget, budgeter.onGpu(budget.gpuLayers), runtime::defaultSampling(file->metadata())});
+}
 
 runtime::ChatOptions chatOptions(const LoadSettings& settings) {
     runtime::ChatOptions options;
-    options.context.length = settings.contextLength;
+    options.context = settings.context;
     options.preTokenizer = settings.preTokenizer.toStdString();
     options.chatTemplate = text::builtinTemplate(settings.builtinTemplate.toStdString()).value_or("");
     return options;
@@ -31,12 +38,13 @@ struct ChatSession::Stream {
         std::string text;
         int promptDone = 0;
         int promptTotal = 0;
+        int cachedTokens = 0;
     };
     std::mutex mutex;
     News news;
 };
 
-ChatSession::ChatSession(Jobs& jobs) : lane_(jobs) {
+ChatSession::ChatSession(Jobs& jobs, QObject* parent) : QObject(parent), lane_(jobs) {
     connect(&drainTimer_, &QTimer::timeout, this, &ChatSession::drain);
 }
 
@@ -47,29 +55,31 @@ void ChatSession::setState(State state) {
 
 void ChatSession::use(ModelPtr model, const LoadSettings& settings) {
     wanted_ = {std::move(model), settings};
-    if (wanted_ == loaded_ && (state_ != State::Unloaded || !wanted_.model)) return;
-    if (state_ == State::Replying) return stop();
-    load();
+    if (state_ == State::Replying) {
+        if (wanted_.model != loaded_.model) stop();
+        return emit reloadAwaited();
+    }
+    if (wanted_ != loaded_ || (state_ == State::Unloaded && wanted_.model)) load();
 }
 
 void ChatSession::load() {
     loaded_ = wanted_;
-    contextLength_ = 0;
+    running_.reset();
+    cachedTokens_ = 0;
     lane_.start(
         loaded_.model ? tr("Loading the model…") : QString(),
-        [engine = engine_, target = loaded_](const Progress& progress) -> std::optional<Loaded> {
+        [engine = engine_, target = loaded_](const Progress& progress) -> std::shared_ptr<const Running> {
             engine->reset();
-            if (!target.model) return std::nullopt;
+            if (!target.model) return nullptr;
             const auto& file = target.model->file;
             file->throwIfChanged();
-            const runtime::Chat& chat = engine->emplace(file, chatOptions(target.settings), progress);
-            return Loaded{chat.contextLength(), runtime::defaultSampling(file->metadata())};
+            const MemoryStatus before = memoryStatus();
+            return describe(engine->emplace(file, chatOptions(target.settings), progress), file, before);
         },
-        [this](const std::optional<Loaded>& result) {
-            if (!result) return;
-            contextLength_ = result->contextLength;
-            emit loaded(result->defaults);
-            setState(State::Ready);
+        [this](const std::shared_ptr<const Running>& running) {
+            running_ = running;
+            if (running) emit loaded();
+            setState(running ? State::Ready : State::Unloaded);
         },
         [this](const Failure& failure) {
             setState(State::Unloaded);
@@ -93,6 +103,7 @@ void ChatSession::send(const QString& message, const QString& systemPrompt,
         [engine = engine_, stream = stream_, prompt, sampling,
          reading = tr("Reading the prompt…").toStdString(),
          writing = tr("Writing a reply…").toStdString()](const Progress& progress) {
+            runtime::Chat& chat = engine->value();
             runtime::ReplyOptions options;
             options.sampling = sampling;
             options.stop = progress.stop;
@@ -101,13 +112,15 @@ void ChatSession::send(const QString& message, const QString& systemPrompt,
                 const std::lock_guard lock(stream->mutex);
                 stream->news.promptDone = done;
                 stream->news.promptTotal = total;
+                stream->news.cachedTokens = chat.cachedTokens();
             };
             options.onText = [&](std::string_view text) {
                 progress.onUpdate(writing, 0, 0);
                 const std::lock_guard lock(stream->mutex);
                 stream->news.text += text;
+                stream->news.cachedTokens = chat.cachedTokens();
             };
-            return engine->value().reply(prompt, options);
+            return chat.reply(prompt, options);
         },
         [this](const runtime::Reply& reply) { finishTurn(reply); },
         [this](const Failure& failure) { failTurn(failure); });
@@ -122,6 +135,7 @@ void ChatSession::stop() {
 
 void ChatSession::clear() {
     messages_.clear();
+    cachedTokens_ = 0;
     if (state_ != State::Replying) return;
     lane_.abandon();
     becomeIdle();
@@ -134,6 +148,10 @@ void ChatSession::drain() {
         std::swap(news, stream_->news);
     }
     if (news.promptTotal > 0) emit promptProgressed(news.promptDone, news.promptTotal);
+    if (news.cachedTokens > 0) {
+        cachedTokens_ = news.cachedTokens;
+        emit cacheFilled(cachedTokens_);
+    }
     if (news.text.empty()) return;
     messages_.back().content += news.text;
 
@@ -163,6 +181,7 @@ void ChatSession::failTurn(const Failure& failure) {
     } else {
         emit turnBroken(failure);
     }
+    if (failure.kind == Failure::Kind::Gpu && wanted_.model == loaded_.model) wanted_ = {};
     becomeIdle();
 }
 

@@ -1,6 +1,7 @@
 #include "chat/composer.h"
 
 #include <QAbstractTextDocumentLayout>
+#include <QAction>
 #include <QKeyEvent>
 #include <QPlainTextEdit>
 #include <QProgressBar>
@@ -9,8 +10,13 @@
 #include "common/widgets.h"
 
 namespace qs::ui {
+namespace {
 
-Composer::Composer()
+constexpr QLatin1String separator("\n\n");
+
+}  // namespace
+
+Composer::Composer(QAction* newChat)
     : editor_(new QPlainTextEdit),
       meter_(makeProgressBar(tr("Context in use"))),
       context_(makeLabel({}, "muted")),
@@ -42,8 +48,12 @@ Composer::Composer()
         submit();
     });
 
+    QPushButton* fresh = makeButton(newChat->iconText());
+    fresh->setObjectName("newChat");
+    connect(fresh, &QPushButton::clicked, newChat, &QAction::trigger);
+
     QHBoxLayout* row = makeRow(nullptr, 0, 10);
-    row->addSpacing(4);
+    row->addWidget(fresh);
     row->addWidget(context_);
     row->addWidget(meter_);
     row->addStretch();
@@ -72,8 +82,16 @@ void Composer::showContext(int used, int length) {
 
 void Composer::restore(const QString& message) {
     const QString typed = editor_->toPlainText();
-    editor_->setPlainText(typed.isEmpty() ? message : message + u"\n\n"_qs + typed);
+    editor_->setPlainText(typed.isEmpty() ? message : message + separator + typed);
     editor_->moveCursor(QTextCursor::End);
+}
+
+void Composer::resubmit(const QString& message) {
+    const QString typed = editor_->toPlainText();
+    if (mode_ != Mode::CanSend || (typed != message && !typed.startsWith(message + separator))) return;
+    editor_->setPlainText(typed.mid(message.size() + separator.size()));
+    editor_->moveCursor(QTextCursor::End);
+    emit submitted(message);
 }
 
 bool Composer::eventFilter(QObject* watched, QEvent* event) {

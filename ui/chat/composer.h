@@ -15,13 +15,15 @@ class Composer : public QFrame {
 public:
     enum class Mode : uint8_t { Waiting, CanSend, CanStop };
 
-    Composer();
+    explicit Composer(QAction* newChat);
 
     void setMode(Mode mode);
     /// A `length` of 0 hides the meter.
     void showContext(int used, int length);
     /// Puts back a message that got no reply, ahead of anything typed since.
     void restore(const QString& message);
+    /// Submits a restored message again, unless the user has changed it. The text after it stays.
+    void resubmit(const QString& message);
 
 signals:
     void submitted(const QString& message);

@@ -5,6 +5,7 @@
 #include "common/texts.h"
 #include "text/chat_template.h"
 #include "text/tokenizer.h"
+#include "vulkan/devices.h"
 
 namespace qs::ui {
 
@@ -34,8 +35,10 @@ Failure currentFailure() {
         return {Failure::Kind::PreTokenizer, fromUtf8(error.what())};
     } catch (const text::TemplateError& error) {
         return {Failure::Kind::Template, fromUtf8(error.what())};
+    } catch (const vulkan::DeviceFailure& error) {
+        return {Failure::Kind::Gpu, fromUtf8(error.what())};
     } catch (const std::bad_alloc&) {
-        return {Failure::Kind::Other,
+        return {Failure::Kind::OutOfMemory,
                 Jobs::tr("Out of memory. Close other programs, or use a shorter context.")};
     } catch (const std::exception& error) {
         return {Failure::Kind::Other, fromUtf8(error.what())};

@@ -14,7 +14,7 @@ namespace qs::ui {
 
 /// Why a job gave no result.
 struct Failure {
-    enum class Kind : uint8_t { Cancelled, PreTokenizer, Template, Other };
+    enum class Kind : uint8_t { Cancelled, PreTokenizer, Template, Gpu, OutOfMemory, Other };
     Kind kind = Kind::Other;
     QString text;
 };

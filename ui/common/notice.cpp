@@ -31,25 +31,19 @@ private:
 }  // namespace
 
 Notice::Notice(const QString& name, Dismissal dismissal)
-    : text_(makeParagraph()), choices_(new QComboBox), button_(makeButton({})) {
+    : text_(makeParagraph()), choices_(new QComboBox), offers_(makeRow(nullptr, 0, 6)) {
     setObjectName(name);
     setRole(this, "notice");
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     choices_->setAccessibleName(tr("Choices"));
     choices_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    connect(button_, &QPushButton::clicked, this, [this] {
-        // The action may make this notice say something else.
-        const auto action = action_;
-        hide();
-        action(choices_->currentText());
-    });
 
     QHBoxLayout* row = makeRow(this, 0, 10);
     row->setContentsMargins(gap, 8, 8, 8);
     row->addWidget(new WarningSign);
     row->addWidget(text_, 1);
     row->addWidget(choices_);
-    row->addWidget(button_);
+    row->addLayout(offers_);
     if (dismissal == Dismissal::ByUser) {
         auto* dismiss = new QToolButton;
         dismiss->setIcon(themedIcon(u"x-lg"_qs));
@@ -70,7 +64,11 @@ void Notice::say(const QString& text) {
     text_->setText(shown.join(u'\n'));
     setAccessibleName(text_->text());
     choices_->hide();
-    button_->hide();
+    while (const std::unique_ptr<QLayoutItem> offer{offers_->takeAt(0)}) {
+        // Its own action may be what makes this notice say something else.
+        offer->widget()->hide();
+        offer->widget()->deleteLater();
+    }
     show();
 }
 
@@ -80,9 +78,13 @@ QString Notice::text() const {
 
 void Notice::offer(const QString& caption, std::function<void(const QString&)> action,
                    const QStringList& choices) {
-    action_ = std::move(action);
-    button_->setText(caption);
-    button_->show();
+    QPushButton* button = makeButton(caption);
+    connect(button, &QPushButton::clicked, this, [this, action = std::move(action)] {
+        hide();
+        action(choices_->currentText());
+    });
+    offers_->addWidget(button);
+    button->show();
     choices_->clear();
     choices_->addItems(choices);
     choices_->setVisible(!choices.isEmpty());

@@ -26,7 +26,10 @@ int Segments::chosen() const {
 }
 
 void Segments::choose(int index) {
-    buttons_->button(index)->setChecked(true);
+    if (index >= 0) return buttons_->button(index)->setChecked(true);
+    buttons_->setExclusive(false);
+    for (QAbstractButton* button : buttons_->buttons()) button->setChecked(false);
+    buttons_->setExclusive(true);
 }
 
 void Segments::setSegmentEnabled(int index, bool enabled) {

@@ -13,6 +13,7 @@ public:
     Segments(const QString& accessibleName, const QStringList& captions);
 
     int chosen() const;
+    /// -1 for none.
     void choose(int index);
     void setSegmentEnabled(int index, bool enabled);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "common/gpu_use.h"
+#include "common/hardware.h"
 #include "common/jobs.h"
 #include "common/settings.h"
 #include "common/theme.h"
@@ -15,6 +17,8 @@ struct Services {
     Theme theme{settings};
     Jobs jobs;
     Workspace workspace{jobs};
+    Hardware hardware;
+    GpuUse gpuUse;
 };
 
 }  // namespace qs::ui

@@ -5,6 +5,7 @@
 #include <QGuiApplication>
 #include <QPainter>
 #include <QProgressBar>
+#include <QStyle>
 
 #include "common/jobs.h"
 #include "common/texts.h"
@@ -62,6 +63,12 @@ QLabel* setUp(QLabel* label, const QString& text, const char* role) {
 
 void setRole(QWidget* widget, const char* role) {
     widget->setProperty("role", QLatin1String(role));
+}
+
+void changeRole(QWidget* widget, const char* role) {
+    if (widget->property("role").toString() == QLatin1String(role)) return;
+    setRole(widget, role);
+    widget->style()->polish(widget);
 }
 
 QLabel* makeLabel(const QString& text, const char* role) {
@@ -138,6 +145,20 @@ QVBoxLayout* addCard(QBoxLayout* parent, int stretch) {
     setRole(card, "card");
     parent->addWidget(card, stretch);
     return makeColumn(card, gap, 8);
+}
+
+void addFolded(QVBoxLayout* column, const QString& title, QWidget* body) {
+    QPushButton* heading = makeButton(title, "section");
+    heading->setCheckable(true);
+    heading->setIconSize({11, 11});
+    column->addWidget(heading);
+    column->addWidget(body);
+    const auto unfold = [heading, body](bool shown) {
+        heading->setIcon(themedIcon(shown ? u"chevron-down"_qs : u"chevron-right"_qs));
+        body->setVisible(shown);
+    };
+    QObject::connect(heading, &QPushButton::toggled, body, unfold);
+    unfold(false);
 }
 
 void paintNote(QPainter& painter, const QRect& area, const QString& note) {

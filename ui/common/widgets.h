@@ -15,6 +15,8 @@ constexpr int gap = 12;
 
 /// A role picks a rule of resources/style.qss.
 void setRole(QWidget* widget, const char* role);
+/// The same for a widget that may be on screen already.
+void changeRole(QWidget* widget, const char* role);
 
 /// Never reads its text as HTML. Every label in the window comes from here.
 QLabel* makeLabel(const QString& text = {}, const char* role = "");
@@ -37,6 +39,9 @@ QVBoxLayout* makeColumn(QWidget* owner = nullptr, int margin = 0, int spacing = 
 QHBoxLayout* makeRow(QWidget* owner = nullptr, int margin = 0, int spacing = gap);
 /// Adds a card to `parent` and returns the column inside it.
 QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
+
+/// Adds `body` under a heading that folds it. It starts folded.
+void addFolded(QVBoxLayout* column, const QString& title, QWidget* body);
 
 /// Says why a plot is empty.
 void paintNote(QPainter& painter, const QRect& area, const QString& note);

@@ -50,9 +50,9 @@ ExplorePage::ExplorePage(Services& services)
       failure_(new Notice(u"exploreFailure"_qs, Notice::Dismissal::ByUser)),
       tabs_(new QTabBar),
       views_(new QStackedWidget),
-      overview_(new Overview(exploration_)),
+      overview_(new Overview(exploration_, services.gpuUse)),
       table_(new TensorTable(exploration_)),
-      inspector_(new Inspector(exploration_)) {
+      inspector_(new Inspector(exploration_, services.gpuUse)) {
     addTabs();
     auto* tabbed = new QWidget;
     QVBoxLayout* left = makeColumn(tabbed, 0, 0);

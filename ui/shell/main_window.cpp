@@ -79,7 +79,7 @@ void MainWindow::layOut() {
     column->addWidget(new Header(services_.workspace, open_, close_, menu_));
     column->addWidget(notice_);
     column->addWidget(stack_, 1);
-    column->addWidget(new StatusBar(services_.jobs));
+    column->addWidget(new StatusBar(services_));
     QHBoxLayout* row = makeRow(this, 0, 0);
     row->addWidget(rail_);
     row->addLayout(column, 1);

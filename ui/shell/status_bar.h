@@ -10,21 +10,25 @@ class QPushButton;
 
 namespace qs::ui {
 
+struct Services;
+
 /// The job in hand, with a way to cancel it, and the memory in use.
 class StatusBar : public QFrame {
     Q_OBJECT
 public:
-    explicit StatusBar(Jobs& jobs);
+    explicit StatusBar(Services& services);
 
 private:
     void showJob();
     void measureMemory();
+    void showVram();
 
-    Jobs& jobs_;
+    Services& services_;
     QLabel* text_;
     QProgressBar* progress_;
     QPushButton* cancel_;
     QLabel* memory_;
+    QLabel* vram_;
     JobLane memoryLane_;
 };
 

@@ -1,7 +1,6 @@
 #include "explore/inspector/figures.h"
 
 #include <QGridLayout>
-#include <QStyle>
 
 #include "common/texts.h"
 #include "common/widgets.h"
@@ -57,8 +56,7 @@ void Figures::setStatistics(const std::optional<analysis::Statistics>& statistic
                                        numberText(static_cast<qint64>(s.infinities))})};
     }
     for (int index = 0; index < texts.size(); ++index) values_[index]->setText(texts[index]);
-    setRole(values_.back(), odd > 0 ? "warning" : "");
-    style()->polish(values_.back());
+    changeRole(values_.back(), odd > 0 ? "warning" : "");
 }
 
 }  // namespace qs::ui

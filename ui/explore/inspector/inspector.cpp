@@ -3,6 +3,7 @@
 #include <QScrollArea>
 #include <QStackedWidget>
 
+#include "common/gpu_use.h"
 #include "common/texts.h"
 #include "common/theme.h"
 #include "common/widgets.h"
@@ -15,8 +16,9 @@
 
 namespace qs::ui {
 
-Inspector::Inspector(Exploration& exploration)
+Inspector::Inspector(Exploration& exploration, const GpuUse& gpuUse)
     : exploration_(exploration),
+      gpuUse_(gpuUse),
       name_(makeLine({}, "heading")),
       facts_(makeLine({}, "muted")),
       note_(makeParagraph({}, "muted")),
@@ -44,6 +46,7 @@ Inspector::Inspector(Exploration& exploration)
     connect(&exploration, &Exploration::modelChanged, this, &Inspector::follow);
     connect(&exploration, &Exploration::selectionChanged, this, &Inspector::follow);
     connect(&exploration, &Exploration::statisticsChanged, this, &Inspector::showStatistics);
+    connect(&gpuUse, &GpuUse::tensorsChanged, this, &Inspector::showFacts);
     connect(weights_->map(), &HeatMapView::marked, block_, &BlockSection::showWeight);
     connect(block_, &BlockSection::weightChosen, weights_->map(), &HeatMapView::mark);
 }
@@ -90,9 +93,19 @@ void Inspector::follow() {
     }
     const gguf::Tensor& tensor = subject_.tensor();
     name_->setText(shortened(fromUtf8(tensor.name), 500).simplified());
-    facts_->setText(joinFacts({fromUtf8(tensor.typeName), shapeText(tensor.shape), bytesText(tensor.bytes)}));
+    showFacts();
     note_->setText(tensor.problem.empty() ? tr("This tensor holds no values.") : fromUtf8(tensor.problem));
     read(tensor.problem.empty() && tensor.elements() > 0 ? subject_ : Subject());
+}
+
+void Inspector::showFacts() {
+    if (!subject_) return;
+    const gguf::Tensor& tensor = subject_.tensor();
+    QStringList facts{fromUtf8(tensor.typeName), shapeText(tensor.shape), bytesText(tensor.bytes)};
+    const GpuUse::Tensors* placed = gpuUse_.tensorsOf(subject_.model);
+    if (placed && placed->onGpu[subject_.index])
+        facts << (placed->loaded ? tr("on the GPU") : tr("planned for the GPU"));
+    facts_->setText(joinFacts(facts));
 }
 
 void Inspector::read(const Subject& subject) {

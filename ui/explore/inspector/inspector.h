@@ -14,6 +14,7 @@ namespace qs::ui {
 class BlockSection;
 class Exploration;
 class Figures;
+class GpuUse;
 class HistogramSection;
 class WeightsSection;
 
@@ -23,7 +24,7 @@ class Inspector : public QWidget {
 public:
     enum class Part : uint8_t { Histogram, HeatMap, Block };
 
-    explicit Inspector(Exploration& exploration);
+    Inspector(Exploration& exploration, const GpuUse& gpuUse);
 
     /// Beside the tensor's name.
     void addButton(QWidget* button);
@@ -35,10 +36,12 @@ protected:
 private:
     QWidget* makeDetails();
     void follow();
+    void showFacts();
     void read(const Subject& subject);
     void showStatistics();
 
     Exploration& exploration_;
+    const GpuUse& gpuUse_;
     QLabel* name_;
     QLabel* facts_;
     QLabel* note_;

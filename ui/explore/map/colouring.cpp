@@ -27,7 +27,8 @@ bool onScale(double amount) {
 Mark markOf(const gguf::Tensor& tensor, const Measured& measured, ColourBy by) {
     if (!tensor.problem.empty()) return Mark::Hatched;
     if (measured && measured->nans + measured->infinities > 0) return Mark::Cross;
-    if (by == ColourBy::Type || onScale(amountOf(tensor, measured, by))) return Mark::None;
+    if (by == ColourBy::Type || by == ColourBy::Device || onScale(amountOf(tensor, measured, by)))
+        return Mark::None;
     return measured || by == ColourBy::Size ? Mark::Dash : Mark::Hollow;
 }
 
@@ -90,6 +91,25 @@ void colourByAmount(const Model& model, const analysis::ModelStatistics& statist
     colouring.colours.push_back(scaleEntry(by, low, high));
 }
 
+void colourByDevice(const Model& model, const GpuUse::Tensors* placed, Colouring& colouring) {
+    if (!placed) {
+        colouring.colours.push_back({Colouring::tr("No plan yet: the Chat page decides where tensors go")});
+        return;
+    }
+    const std::array<Fill, 2> fills{{{categoryColour(0)}, {categoryColour(1)}}};
+    std::array<uint64_t, 2> bytes{};
+    for (size_t index = 0; index < colouring.fills.size(); ++index) {
+        const size_t site = placed->onGpu[index] ? 1 : 0;
+        colouring.fills[index] = fills[site];
+        bytes[site] += model.file->tensors()[index].bytes;
+    }
+    const QString gpu =
+        placed->loaded ? Colouring::tr("On the GPU %1") : Colouring::tr("Planned for the GPU %1");
+    const QString cpu =
+        placed->loaded ? Colouring::tr("On the CPU %1") : Colouring::tr("Planned for the CPU %1");
+    colouring.colours = {{gpu.arg(bytesText(bytes[1])), fills[1]}, {cpu.arg(bytesText(bytes[0])), fills[0]}};
+}
+
 }  // namespace
 
 std::vector<Fill> typeFills(const gguf::Summary& summary) {
@@ -106,10 +126,13 @@ std::vector<Fill> typeFills(const gguf::Summary& summary) {
     return fills;
 }
 
-Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by)
+Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
+                     const GpuUse::Tensors* placed)
     : fills(statistics.size()) {
     if (by == ColourBy::Type) {
         colourByType(model, *this);
+    } else if (by == ColourBy::Device) {
+        colourByDevice(model, placed, *this);
     } else {
         colourByAmount(model, statistics, by, *this);
     }

@@ -3,12 +3,12 @@
 #include <QCoreApplication>
 
 #include "analysis/statistics.h"
-#include "common/model.h"
+#include "common/gpu_use.h"
 #include "explore/map/legend.h"
 
 namespace qs::ui {
 
-enum class ColourBy : uint8_t { Type, Size, Spread, Outliers };
+enum class ColourBy : uint8_t { Type, Size, Spread, Outliers, Device };
 
 /// For Summary::byType, up to Legend::mostEntries. Types of the same bits share a colour, so the rarer ones
 /// are marked.
@@ -18,7 +18,9 @@ std::vector<Fill> typeFills(const gguf::Summary& summary);
 struct Colouring {
     Q_DECLARE_TR_FUNCTIONS(Colouring)
 public:
-    Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by);
+    /// `placed` is null where there is no plan yet.
+    Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
+              const GpuUse::Tensors* placed);
 
     std::vector<Fill> fills;
     std::vector<Legend::Entry> colours;

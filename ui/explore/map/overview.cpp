@@ -5,6 +5,7 @@
 #include <QStackedWidget>
 
 #include "common/segments.h"
+#include "common/share_bar.h"
 #include "common/texts.h"
 #include "common/theme.h"
 #include "common/widgets.h"
@@ -13,7 +14,6 @@
 #include "explore/map/colouring.h"
 #include "explore/map/descriptions.h"
 #include "explore/map/precision_map.h"
-#include "explore/map/share_bar.h"
 
 namespace qs::ui {
 namespace {
@@ -24,8 +24,9 @@ constexpr int largestPicture = 6'000'000;
 
 }  // namespace
 
-Overview::Overview(Exploration& exploration)
+Overview::Overview(Exploration& exploration, const GpuUse& gpuUse)
     : exploration_(exploration),
+      gpuUse_(gpuUse),
       viewChoice_(new Segments(tr("View of the tensors"), {tr("Precision map"), tr("Byte layout")})),
       summary_(makeParagraph({}, "caption")),
       colourBy_(new QComboBox),
@@ -64,6 +65,10 @@ Overview::Overview(Exploration& exploration)
     });
     connect(&exploration, &Exploration::modelChanged, this, &Overview::showModel);
     connect(&exploration, &Exploration::statisticsChanged, this, &Overview::showColours);
+    connect(&gpuUse, &GpuUse::tensorsChanged, this, [this] {
+        const bool byDevice = colourBy_->currentIndex() == static_cast<int>(ColourBy::Device);
+        if (byDevice && view()->shows(exploration_.model())) showColours();
+    });
     connect(&exploration, &Exploration::selectionChanged, this, [this] {
         // A view that hears of a new model first may select in it.
         if (view()->shows(exploration_.model()))
@@ -81,6 +86,7 @@ QLayout* Overview::makeTopRow() {
         {tr("Spread"), tr("The standard deviation of each tensor's values, on a logarithmic scale.")},
         {tr("Outliers"), tr("How many standard deviations (σ) the furthest value lies from the mean, on a "
                             "logarithmic scale. Far outliers make a tensor hard to quantize.")},
+        {tr("Device"), tr("Whether the GPU or the CPU holds each tensor, as set on the Chat page.")},
     };
     for (const auto& [caption, meaning] : choices) {
         colourBy_->addItem(caption);
@@ -129,7 +135,7 @@ void Overview::showColours() {
     std::vector<Legend::Entry> entries;
     if (const ModelPtr& model = exploration_.model()) {
         const auto by = static_cast<ColourBy>(colourBy_->currentIndex());
-        Colouring colouring(*model, exploration_.statistics(), by);
+        Colouring colouring(*model, exploration_.statistics(), by, gpuUse_.tensorsOf(model));
         view()->setFills(std::move(colouring.fills));
         // The bar's legend may name the types already.
         if (by != ColourBy::Type || shareChoice_->chosen() != 0) entries = std::move(colouring.colours);

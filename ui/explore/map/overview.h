@@ -10,6 +10,7 @@ namespace qs::ui {
 
 class ByteLayout;
 class Exploration;
+class GpuUse;
 class Legend;
 class Segments;
 class ShareBar;
@@ -19,7 +20,7 @@ class TensorView;
 class Overview : public QWidget {
     Q_OBJECT
 public:
-    explicit Overview(Exploration& exploration);
+    Overview(Exploration& exploration, const GpuUse& gpuUse);
 
     /// The view on show, whole and with its legend, for saving.
     QImage picture();
@@ -36,6 +37,7 @@ private:
     void showShares();
 
     Exploration& exploration_;
+    const GpuUse& gpuUse_;
     Segments* viewChoice_;
     QLabel* summary_;
     QComboBox* colourBy_;

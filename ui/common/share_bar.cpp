@@ -1,4 +1,4 @@
-#include "explore/map/share_bar.h"
+#include "common/share_bar.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -14,18 +14,23 @@ ShareBar::ShareBar() {
     setFixedHeight(14);
 }
 
-void ShareBar::setShares(std::vector<Share> shares) {
+void ShareBar::setShares(std::vector<Share> shares, uint64_t limit) {
     shares_ = std::move(shares);
+    limit_ = limit;
     update();
 }
 
+double ShareBar::total() const {
+    double bytes = 0;
+    for (const Share& share : shares_) bytes += static_cast<double>(share.bytes);
+    return bytes;
+}
+
 std::vector<QRect> ShareBar::arrange() const {
-    double total = 0;
-    for (const Share& share : shares_) total += static_cast<double>(share.bytes);
     // Each gets a sliver at least, and a seam parts types of the same bits, which share a colour.
     const auto count = static_cast<double>(shares_.size());
     const double sliver = std::min(4.0, width() / (count + 1));
-    const double perByte = (width() + 1 - sliver * count) / std::max(total, 1.0);
+    const double perByte = (width() + 1 - sliver * count) / std::max(total(), 1.0);
     std::vector<QRect> areas;
     double right = 0;
     for (const Share& share : shares_) {
@@ -59,6 +64,15 @@ void ShareBar::paintEvent(QPaintEvent*) {
         painter.setClipRect(areas[index]);
         painter.fillPath(outline, shares_[index].colour);
     }
+    if (total() <= static_cast<double>(limit_)) return;
+    const int edge = std::min(qRound(width() * static_cast<double>(limit_) / total()), width() - 6);
+    painter.setClipRect(rect().adjusted(edge, 0, 0, 0));
+    QColor veil = colour(Token::Card);
+    veil.setAlpha(170);
+    painter.fillPath(outline, veil);
+    painter.setPen(QPen(colour(Token::Danger), 1.5));
+    for (int x = edge - height(); x < width(); x += 6) painter.drawLine(x, height(), x + height(), 0);
+    painter.fillRect(edge, 0, 2, height(), colour(Token::Danger));
 }
 
 }  // namespace qs::ui

@@ -15,16 +15,19 @@ public:
     };
 
     ShareBar();
-    void setShares(std::vector<Share> shares);
+    /// What goes beyond `limit` is struck out.
+    void setShares(std::vector<Share> shares, uint64_t limit = UINT64_MAX);
 
 protected:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    double total() const;
     std::vector<QRect> arrange() const;
 
     std::vector<Share> shares_;
+    uint64_t limit_ = UINT64_MAX;
 };
 
 }  // namespace qs::ui

@@ -1,0 +1,60 @@
+#include "chat/budget/live_view.h"
+
+#include "chat/budget/figure_table.h"
+#include "chat/budget/live_chart.h"
+#include "chat/budget/machine_watch.h"
+#include "chat/chat_session.h"
+#include "common/texts.h"
+#include "common/widgets.h"
+
+namespace qs::ui {
+namespace {
+
+enum Row : uint8_t { Vram, Ram, Cache };
+
+}  // namespace
+
+LiveView::LiveView(const ChatSession& session, const MachineWatch& watch)
+    : session_(session),
+      where_(makeParagraph({}, "caption")),
+      table_(new FigureTable(tr("Live"))),
+      chart_(new LiveChart) {
+    where_->setObjectName("whereItRuns");
+    table_->addRow(tr("VRAM"), tr("What this program holds on the GPU."), Token::Plot);
+    table_->addRow(tr("RAM"), tr("What this program holds in RAM. Weights count once they have been read."),
+                   Token::Program);
+    table_->addRow(tr("Cache fill"), tr("The tokens in the KV cache, and the most that it can take."),
+                   Token::Cache);
+    table_->setHeadings(tr("Measured"), tr("Planned"));
+    table_->setRowShown(Vram, false);
+
+    QVBoxLayout* column = makeColumn(this, 0, 4);
+    column->addWidget(where_);
+    column->addWidget(table_);
+    column->addWidget(chart_, 1);
+    connect(&session, &ChatSession::stateChanged, this, &LiveView::showState);
+    connect(&session, &ChatSession::reloadAwaited, this, &LiveView::showState);
+    connect(&watch, &MachineWatch::sampled, this, &LiveView::showSample);
+    showState();
+}
+
+void LiveView::showState() {
+    if (const auto& running = session_.running()) {
+        QString text = fromUtf8(running->setup.describe());
+        if (session_.awaitsReload()) text += u' ' + tr("The new setting applies after this reply.");
+        return where_->setText(text);
+    }
+    where_->setText(session_.state() == ChatSession::State::Loading ? tr("Loading…") : tr("Not loaded."));
+    for (const Row row : {Vram, Ram, Cache}) table_->setFigures(row, u"–"_qs, u"–"_qs);
+}
+
+void LiveView::showSample(const MemorySample& sample) {
+    chart_->add(sample);
+    table_->setRowShown(Vram, sample.vram.has_value());
+    if (sample.vram)
+        table_->setFigures(Vram, bytesText(sample.vram->measured), bytesText(sample.vram->planned));
+    table_->setFigures(Ram, bytesText(sample.ram.measured), bytesText(sample.ram.planned));
+    table_->setFigures(Cache, numberText(sample.cachedTokens), numberText(sample.contextLength));
+}
+
+}  // namespace qs::ui
