@@ -13,8 +13,8 @@ constexpr uint64_t mebibyte = 1 << 20;
 constexpr uint64_t startBytes = 4 * mebibyte;
 /// The tokenizer's tables and the sampler's candidates, for each token and each merge.
 constexpr uint64_t bytesPerEntry = 48;
-/// What a driver takes once it compiles shaders.
-constexpr uint64_t driverRam = 128 * mebibyte;
+/// What a driver takes to run shaders: between the first time, when it compiles them, and later ones.
+constexpr uint64_t driverRam = 64 * mebibyte;
 /// An allowance for a driver's pipelines and command buffers.
 constexpr uint64_t driverVram = 64 * mebibyte;
 
