@@ -51,7 +51,11 @@ void noteDevice(const ContextOptions& asked, const Machine& machine, Budget& bud
     if (asked.gpuLayers == 0) return;
     std::vector<std::string>& notes = budget.notes;
     if (!budget.device) {
-        notes.push_back(message("All layers run on the CPU. {}", machine.whyNoGpu()));
+        notes.push_back(
+            asked.gpuLayers
+                ? message("There is no GPU for the layers asked for, so these figures are for the CPU. {}",
+                          machine.whyNoGpu())
+                : message("All layers run on the CPU. {}", machine.whyNoGpu()));
         return;
     }
     const vulkan::DeviceInfo& device = *budget.device;
