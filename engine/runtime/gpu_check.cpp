@@ -1,7 +1,6 @@
 #include "runtime/gpu_check.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/cache_files.h"
@@ -21,10 +20,10 @@ using Floats = std::vector<float>;
 constexpr std::string_view cacheKind = "gpu-checks";
 constexpr std::string_view passMark = "passed";
 
-/// One for each kind of kernel. The first fills the cache, so that the others attend over several tiles.
-constexpr std::array batchSizes = {72, 4, 1};
-constexpr int probePositions = 288;
-constexpr double opTolerance = 0.02;
+/// Attention's first batches fill this many positions, so that the others look back over several tiles.
+constexpr int filledPositions = 288;
+constexpr double opTolerance = 0.01;
+constexpr double quantizedCacheTolerance = 0.03;
 /// Smaller results may be flushed to zero.
 constexpr double smallestScale = 1e-3;
 
@@ -43,18 +42,33 @@ Floats rowsOf(Runner& runner, std::span<const BatchToken> tokens, size_t batch, 
     return all;
 }
 
+Plan planFor(const Probe& probe, const Backend& backend, CacheTypes cache) {
+    const int largest = probe.batches.front();
+    return makePlan(probe.graph, {filledPositions + largest, 1, largest, largest, cache}, backend);
+}
+
+/// An op that the device refuses is never placed on it.
+bool canRun(const Probe& probe, const Backend& backend, CacheTypes cache) {
+    try {
+        requireKernels(probe.graph, backend);
+        planFor(probe, backend, cache);
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 std::vector<Floats> runProbe(const Probe& probe, const Backend& backend, CacheTypes cache,
                              const Progress& progress) {
     const Node& op = probe.graph.nodes().back();
     const auto* embed = std::get_if<Embed>(&op.op);
     const int vocabulary = std::min(Probe::vocabulary, embed ? embed->table.rows : Probe::vocabulary);
-    const Limits limits = {probePositions + batchSizes[0], 1, batchSizes[0], batchSizes[0], cache};
-    const auto executor = backend.load(probe.graph, makePlan(probe.graph, limits, backend), {});
+    const auto executor = backend.load(probe.graph, planFor(probe, backend, cache), {});
     std::vector<Floats> results;
     int position = 0;
-    for (const int size : batchSizes) {
+    for (const int size : probe.batches) {
         const bool fillsCache = position == 0 && std::holds_alternative<Attention>(op.op);
-        std::vector<BatchToken> tokens(fillsCache ? probePositions : size);
+        std::vector<BatchToken> tokens(fillsCache ? filledPositions : size);
         for (BatchToken& token : tokens) {
             token = {position * 37 % vocabulary, 0, position, position % 3 != 2};
             ++position;
@@ -75,31 +89,39 @@ void forDifferences(const Floats& actual, const Floats& expected, const Visit& v
     }
 }
 
+/// The root mean square of the differences over that of the results; empty if the CPU gave nothing.
+std::optional<double> overallError(const Floats& actual, const Floats& expected) {
+    double differences = 0;
+    double results = 0;
+    forDifferences(actual, expected, [&](double difference, double wanted) {
+        differences += difference * difference;
+        results += wanted * wanted;
+    });
+    return results > 0 ? std::optional(std::sqrt(differences / results)) : std::nullopt;
+}
+
 void compare(const Probe& probe, const vulkan::DeviceInfo& device, CacheTypes cache, const Progress& progress,
              std::vector<Comparison>& comparisons) {
+    const vulkan::VulkanBackend gpu(device);
+    if (!canRun(probe, gpu, cache)) return;
     const auto expected = runProbe(probe, cpu::CpuBackend(1, cpu::defaultKernelSet()), cache, progress);
-    const auto actual = runProbe(probe, vulkan::VulkanBackend(device), cache, progress);
+    const auto actual = runProbe(probe, gpu, cache, progress);
+    // Now and then a cached value rightly rounds the other way, which moves a few results far.
+    const bool overall =
+        cache != CacheTypes() && std::holds_alternative<Attention>(probe.graph.nodes().back().op);
     // The scale carries over from the large batch, since a single token's results may all happen to be small.
     double scale = smallestScale;
-    for (size_t index = 0; index < batchSizes.size(); ++index) {
+    for (size_t index = 0; index < probe.batches.size(); ++index) {
         double worst = 0;
         forDifferences(actual[index], expected[index], [&](double difference, double wanted) {
             worst = std::max(worst, difference);
             scale = std::max(scale, wanted);
         });
-        comparisons.push_back({probe.name, batchSizes[index], worst / scale, opTolerance});
+        const double error =
+            overall ? overallError(actual[index], expected[index]).value_or(0) : worst / scale;
+        comparisons.push_back(
+            {probe.name, probe.batches[index], error, overall ? quantizedCacheTolerance : opTolerance});
     }
-}
-
-/// The first node of each name, less a lookup that only ever runs on the CPU.
-std::vector<const Node*> distinctNodes(const Model& model, const Graph& graph) {
-    std::set<std::string> names;
-    std::vector<const Node*> nodes;
-    for (const Node& node : graph.nodes()) {
-        if (std::holds_alternative<Embed>(node.op) && !model.tiesEmbedding()) continue;
-        if (names.insert(probeName(graph, node)).second) nodes.push_back(&node);
-    }
-    return nodes;
 }
 
 std::string identityOf(const Model& model, const vulkan::DeviceInfo& device, CacheTypes cache) {
@@ -124,11 +146,12 @@ std::vector<Comparison> checkOps(const Model& model, const vulkan::DeviceInfo& d
                                  const Progress& progress) {
     const auto keptOpen = vulkan::Device::open(device);
     const Graph graph = model.graph();
-    const std::vector<const Node*> nodes = distinctNodes(model, graph);
+    // A table that is not tied is only ever looked up on the CPU.
+    const auto probes = distinctProbes(graph, model.tiesEmbedding());
     std::vector<Comparison> comparisons;
-    for (size_t index = 0; index < nodes.size(); ++index) {
-        progress.update(message("Checking the GPU against the CPU"), index, nodes.size());
-        compare(makeProbe(graph, *nodes[index]), device, cache, progress, comparisons);
+    for (size_t index = 0; index < probes.size(); ++index) {
+        progress.update(message("Checking the GPU against the CPU"), index, probes.size());
+        compare(probes[index](), device, cache, progress, comparisons);
     }
     model.file().throwIfChanged();
     writeCached(cacheKind, identityOf(model, device, cache),
@@ -160,17 +183,11 @@ std::vector<Comparison> checkLogits(const Model& model, ContextOptions options,
     std::vector<Comparison> comparisons;
     for (const int batch : {logitTokens, 1}) {
         progress.update(message("Comparing logits"), comparisons.size(), 2);
-        double differences = 0;
-        double logits = 0;
-        forDifferences(rowsOf(onGpu, tokens, batch, progress), rowsOf(onCpu, tokens, batch, progress),
-                       [&](double difference, double wanted) {
-                           differences += difference * difference;
-                           logits += wanted * wanted;
-                       });
-        if (logits == 0) {
+        const auto error =
+            overallError(rowsOf(onGpu, tokens, batch, progress), rowsOf(onCpu, tokens, batch, progress));
+        if (!error)
             throw Error("The model gives no usable logits on the CPU either. Run `health` on the file.");
-        }
-        comparisons.push_back({"logits", batch, std::sqrt(differences / logits), logitTolerance});
+        comparisons.push_back({"logits", batch, *error, logitTolerance});
     }
     model.file().throwIfChanged();
     return comparisons;

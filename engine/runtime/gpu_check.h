@@ -20,7 +20,8 @@ struct Comparison {
 std::optional<Comparison> firstFailure(const std::vector<Comparison>& comparisons);
 
 /// Runs each distinct op of the model on the device, by the kernel path that it names, and on the CPU. An
-/// error is the largest difference over the largest result. Remembers whether all passed.
+/// error is the largest difference over the largest result, or for a quantized cache as in checkLogits().
+/// Remembers whether all passed.
 std::vector<Comparison> checkOps(const Model& model, const vulkan::DeviceInfo& device,
                                  graph::CacheTypes cache, const Progress& progress);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <random>
+#include <set>
 
 namespace qs::runtime {
 namespace {
@@ -15,7 +16,17 @@ using namespace graph;
 /// More than a tile, and no whole number of them.
 constexpr int sliceRows = 136;
 static_assert(sliceRows >= Probe::vocabulary);
+/// Long prompts take larger tiles through tall matrices, so those get a second probe of short rows.
+constexpr int fewestTallRows = 1024;
+constexpr int mostTallRows = 4096;
+constexpr int tallColumns = 256;
+constexpr int tallBatch = 512;
 constexpr float largestSound = 1e4F;
+
+std::string productName(const MatMul& op) {
+    return fmt::format("matmul {}{}", op.linear.weight.type->name,
+                       op.gate ? fmt::format(" with {} gate", op.gate->weight.type->name) : "");
+}
 
 struct Namer {
     const Graph& graph;
@@ -28,15 +39,14 @@ struct Namer {
     std::string operator()(const SelectOutputs&) const { return fmt::format("output selection {}", width); }
 
     std::string operator()(const MatMul& op) const {
-        return fmt::format("matmul {} {}{}{}{}", op.linear.weight.type->name, op.linear.weight.columns,
-                           op.gate ? fmt::format(" + {} gate", op.gate->weight.type->name) : "",
-                           op.linear.bias || (op.gate && op.gate->bias) ? " + bias" : "",
-                           op.residual ? " + residual" : "");
+        return fmt::format("{}, {} columns{}{}", productName(op), op.linear.weight.columns,
+                           op.linear.bias || (op.gate && op.gate->bias) ? ", bias" : "",
+                           op.residual ? ", residual" : "");
     }
 
     std::string operator()(const Rope& op) const {
         return fmt::format("RoPE {} {}/{}{}", op.pairs == RopePairs::Adjacent ? "adjacent" : "halves",
-                           graph.width(op.angles), op.headSize, op.norm ? " + norm" : "");
+                           graph.width(op.angles), op.headSize, op.norm ? ", norm" : "");
     }
 
     std::string operator()(const Attention& op) const {
@@ -50,14 +60,17 @@ public:
     Maker(const Graph& model, const Node& node, Probe& probe) : model_(model), node_(node), probe_(probe) {}
 
     void operator()(const HiddenInput&) { input(node_.width); }
-    void operator()(const Embed& op) { add(Embed{slice(op.table)}); }
+    void operator()(const Embed& op) { add(Embed{slice(op.table, sliceRows, op.table.columns)}); }
     void operator()(const RmsNorm& op) { add(RmsNorm{input(node_.width), vector(op.gain), op.epsilon}); }
     void operator()(const SelectOutputs&) { add(SelectOutputs{input(node_.width)}); }
 
-    void operator()(MatMul op) {
+    void operator()(const MatMul& op) { product(op, sliceRows, op.linear.weight.columns); }
+
+    /// With no more than that many of its rows and columns.
+    void product(MatMul op, int rows, int columns) {
+        op.linear = slice(op.linear, rows, columns);
+        if (op.gate) op.gate = slice(*op.gate, rows, columns);
         op.input = input(op.linear.weight.columns);
-        op.linear = slice(op.linear);
-        if (op.gate) op.gate = slice(*op.gate);
         // Small, so that it does not drown the product.
         if (op.residual) op.residual = input(op.linear.weight.rows, 1.0F / 16);
         add(op);
@@ -76,14 +89,12 @@ public:
     }
 
     void operator()(Attention op) {
-        AttentionShape& shape = op.shape;
-        const int group = shape.heads / shape.kvHeads;
-        shape.kvHeads = std::min(shape.kvHeads, 2);
-        shape.heads = group * shape.kvHeads;
-        op.queries = input(shape.heads * shape.keySize);
-        op.keys = input(shape.kvHeads * shape.keySize);
-        op.values = input(shape.kvHeads * shape.valueSize);
-        op.scale = 1 / std::sqrt(static_cast<float>(shape.keySize));
+        const AttentionShape& shape = op.shape;
+        op.queries = smoothInput(shape.heads * shape.keySize);
+        op.keys = smoothInput(shape.kvHeads * shape.keySize);
+        op.values = smoothInput(shape.kvHeads * shape.valueSize);
+        // Soft, so that no one position decides the result.
+        op.scale = 0.5F / std::sqrt(static_cast<float>(shape.keySize));
         add(op);
     }
 
@@ -93,16 +104,25 @@ private:
         return probe_.graph.add(op);
     }
 
-    Weight keep(const quant::TypeInfo* type, int columns, int rows, const void* data) {
+    /// A weight of zeros, whose bytes are the last in the storage.
+    Weight newWeight(const quant::TypeInfo* type, int columns, int rows) {
         Weight weight = {fmt::format("probe.{}", probe_.storage.size()), type, columns, rows};
-        const auto* bytes = static_cast<const uint8_t*>(data);
-        weight.data = probe_.storage.emplace_back(bytes, bytes + weight.bytes()).data();
+        weight.data = probe_.storage.emplace_back(weight.bytes()).data();
         return weight;
     }
 
     Weight keep(const std::vector<float>& values, int columns) {
-        return keep(&quant::info(quant::Type::F32), columns, static_cast<int>(values.size()) / columns,
-                    values.data());
+        Weight weight =
+            newWeight(&quant::info(quant::Type::F32), columns, static_cast<int>(values.size()) / columns);
+        std::memcpy(probe_.storage.back().data(), values.data(), weight.bytes());
+        return weight;
+    }
+
+    /// On no grid, so that a quantized cache meets no ties that rounding could break either way.
+    Value smoothInput(int width) {
+        std::vector<float> values(size_t{Probe::vocabulary} * width);
+        for (float& value : values) value = static_cast<float>(random_()) * 0x1p-30F - 2;
+        return add(Embed{keep(values, width)});
     }
 
     /// Every run of 16 values fits 8 bits exactly, so kernels that round their input agree with those that
@@ -117,21 +137,20 @@ private:
         return add(Embed{keep(values, width)});
     }
 
-    Weight slice(const Weight& whole) {
-        Weight part = keep(whole.type, whole.columns, std::min(whole.rows, sliceRows), whole.data);
+    Weight slice(const Weight& whole, int rows, int columns) {
+        Weight part = newWeight(whole.type, std::min(whole.columns, columns), std::min(whole.rows, rows));
         std::vector<float> values(part.columns);
         for (int row = 0; row < part.rows; ++row) {
-            uint8_t* bytes = probe_.storage.back().data() + row * part.rowBytes();
+            const uint8_t* bytes = whole.data + row * whole.rowBytes();
             part.type->decode(bytes, values.data(), values.size());
-            if (!std::all_of(values.begin(), values.end(),
-                             [](float v) { return std::abs(v) < largestSound; }))
-                std::memset(bytes, 0, part.rowBytes());
+            if (std::all_of(values.begin(), values.end(), [](float v) { return std::abs(v) < largestSound; }))
+                std::memcpy(probe_.storage.back().data() + row * part.rowBytes(), bytes, part.rowBytes());
         }
         return part;
     }
 
-    Linear slice(const Linear& whole) {
-        Linear part = {slice(whole.weight)};
+    Linear slice(const Linear& whole, int rows, int columns) {
+        Linear part = {slice(whole.weight, rows, columns)};
         if (whole.bias) (part.bias = vector(*whole.bias))->columns = part.weight.rows;
         return part;
     }
@@ -155,14 +174,32 @@ private:
 
 }  // namespace
 
-std::string probeName(const Graph& graph, const Node& node) {
-    return std::visit(Namer{graph, node.width}, node.op);
-}
+std::vector<std::function<Probe()>> distinctProbes(const Graph& graph, bool withEmbedding) {
+    std::set<std::string> names;
+    std::vector<std::function<Probe()>> probes;
+    for (const Node& node : graph.nodes()) {
+        if (std::holds_alternative<Embed>(node.op) && !withEmbedding) continue;
+        const auto addOnce = [&](const std::string& name, const std::function<void(Maker&, Probe&)>& fill) {
+            if (!names.insert(name).second) return;
+            probes.emplace_back([&graph, &node, name, fill] {
+                Probe probe = {name};
+                Maker maker(graph, node, probe);
+                fill(maker, probe);
+                return probe;
+            });
+        };
+        addOnce(std::visit(Namer{graph, node.width}, node.op),
+                [&node](Maker& maker, Probe&) { std::visit(maker, node.op); });
 
-Probe makeProbe(const Graph& graph, const Node& node) {
-    Probe probe = {.name = probeName(graph, node), .graph = {}, .storage = {}};
-    std::visit(Maker(graph, node, probe), node.op);
-    return probe;
+        const auto* op = std::get_if<MatMul>(&node.op);
+        if (!op || node.width < fewestTallRows) continue;
+        const int rows = std::min(node.width, mostTallRows);
+        addOnce(fmt::format("{}, {} rows", productName(*op), rows), [op, rows](Maker& maker, Probe& probe) {
+            probe.batches = {tallBatch};
+            maker.product(*op, rows, tallColumns);
+        });
+    }
+    return probes;
 }
 
 }  // namespace qs::runtime
