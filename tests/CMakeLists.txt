@@ -34,6 +34,10 @@ foreach(source IN LISTS test_sources)
     endif()
 endforeach()
 
+add_executable(faulty_cli cli/faulty_cli.cpp $<TARGET_OBJECTS:quantscope-cli>)
+target_link_libraries(faulty_cli PRIVATE qs_test_support)
+add_dependencies(cli_gpu faulty_cli)
+
 add_executable(write_golden_models oracle/write_golden_models.cpp)
 target_link_libraries(write_golden_models PRIVATE qs_test_support)
 

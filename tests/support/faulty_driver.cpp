@@ -17,6 +17,8 @@ struct FaultyDriver::State {
         VkResult failure = VK_SUCCESS;
         bool lost = false;
         std::optional<std::string> spoiled;
+        std::optional<int> actionAt;
+        std::function<void()> action;
     };
 
     vulkan::Instance instance = vulkan::sharedInstance();
@@ -90,6 +92,7 @@ VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFenc
         faults.lost = faults.failure == VK_ERROR_DEVICE_LOST;
         return faults.failure;
     }
+    if (faults.actionAt == state->counts.submissions) faults.action();
     return state->real.vkQueueSubmit(queue, count, infos, fence);
 }
 
@@ -190,6 +193,12 @@ void FaultyDriver::runOutOfMemoryAfter(int submissions) {
 void FaultyDriver::spoilShaders(const std::string& namePart) {
     const std::lock_guard lock(state_->mutex);
     state_->faults.spoiled = namePart;
+}
+
+void FaultyDriver::callAfter(int submissions, std::function<void()> action) {
+    const std::lock_guard lock(state_->mutex);
+    state_->faults.actionAt = state_->counts.submissions + submissions;
+    state_->faults.action = std::move(action);
 }
 
 void FaultyDriver::heal() {

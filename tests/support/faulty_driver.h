@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -31,6 +32,8 @@ public:
     /// Shaders with this in their name write nothing from now on. The driver's version changes too, so that
     /// no earlier check vouches for it.
     void spoilShaders(const std::string& namePart);
+    /// Calls `action` during the last of that many more submissions.
+    void callAfter(int submissions, std::function<void()> action);
     /// Takes back all faults.
     void heal();
 

@@ -34,11 +34,20 @@ std::filesystem::path testFile(const std::string& relative) {
     return std::filesystem::path(QUANTSCOPE_TESTS_DIR) / relative;
 }
 
+std::string cliProgram() {
+    return QUANTSCOPE_BIN_DIR "/quantscope-cli";
+}
+
 CliResult runCli(const std::vector<std::string>& arguments, std::string_view input) {
+    return runProgram(cliProgram(), arguments, input);
+}
+
+CliResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
+                     std::string_view input) {
     QStringList list;
     for (const auto& argument : arguments) list << QString::fromStdString(argument);
     QProcess process;
-    process.start(QUANTSCOPE_BIN_DIR "/quantscope-cli", list);
+    process.start(QString::fromStdString(program), list);
     process.write(input.data(), static_cast<qint64>(input.size()));
     process.closeWriteChannel();
     const bool exited = process.waitForFinished(120'000) && process.exitStatus() == QProcess::NormalExit;

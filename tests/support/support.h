@@ -32,6 +32,9 @@ struct CliResult {
     std::string out;
     std::string err;
 };
+std::string cliProgram();
+CliResult runProgram(const std::string& program, const std::vector<std::string>& arguments,
+                     std::string_view input = {});
 CliResult runCli(const std::vector<std::string>& arguments, std::string_view input = {});
 
 /// The message of the Error that `action` throws; empty if it throws none.
