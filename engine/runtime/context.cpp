@@ -19,7 +19,7 @@ void Context::load(Placement placement, const Progress& progress) {
     const MappedWeights& weights =
         weights_.emplace(model_->file(), std::move(placement.mapped), setup_.options.residency);
     const Pipeline& pipeline = pipeline_.emplace(
-        std::move(placement.stages),
+        placement.stages,
         graph::Loading{progress, [&](std::span<const uint8_t> bytes) { weights.release(bytes); }});
     // Reading a page maps its neighbours too, so some come back after their release.
     if (setup_.device) weights.releaseRest();
@@ -30,6 +30,7 @@ void Context::load(Placement placement, const Progress& progress) {
     setup_.options.threads = placement.threads;
     setup_.planned = placement.footprints;
     setup_.allocated = pipeline.allocated();
+    setup_.streamsFrom = pipeline.streamsFrom();
     setup_.mappedBytes = placement.mappedBytes;
     setup_.gpuTensors = std::move(placement.gpuTensors);
 }

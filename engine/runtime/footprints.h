@@ -8,9 +8,13 @@ namespace qs::runtime {
 struct Footprints {
     graph::Footprint cpu;
     graph::Footprint gpu;
+    graph::Footprint stream;  ///< On the GPU, for the weights of the CPU's layers to pass through.
 
     /// All parts that lie in the GPU's memory, as one. Only its `host` is RAM.
-    graph::Footprint onDevice() const { return gpu; }
+    graph::Footprint onDevice() const {
+        return {gpu.weights, gpu.cache, gpu.scratch + stream.weights + stream.scratch,
+                gpu.host + stream.host};
+    }
     bool operator==(const Footprints&) const = default;
 };
 

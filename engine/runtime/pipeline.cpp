@@ -4,10 +4,16 @@
 
 namespace qs::runtime {
 
-Pipeline::Pipeline(std::vector<Stage> stages, const graph::Loading& loading) {
-    for (Stage& stage : stages) {
-        stages_.push_back({stage.site, stage.onlyOutputs,
-                           stage.backend->load(std::move(stage.graph), stage.plan, loading)});
+Pipeline::Pipeline(const std::vector<Stage>& stages, const graph::Loading& loading) {
+    for (const Stage& stage : stages) {
+        Loaded& loaded = stages_.emplace_back(
+            Loaded{stage.site, stage.onlyOutputs, stage.backend->load(stage.graph, stage.plan, loading)});
+        if (!stage.streaming) continue;
+        loaded.streamer =
+            std::make_unique<vulkan::Streamer>(stage.streaming->device, stage.graph, stage.plan,
+                                               dynamic_cast<graph::HostExecutor&>(*loaded.executor));
+        streamsFrom_ = smallestToStream(*loaded.streamer, *stage.streaming, stage.graph, stage.plan.limits,
+                                        loading.progress);
     }
 }
 
@@ -20,7 +26,8 @@ std::span<float> Pipeline::run(graph::Batch batch, const std::stop_token& stop) 
                          [](const graph::BatchToken& token) { return token.output; });
             batch.tokens = outputs_;
         }
-        batch.hidden = rows = stage.executor->run(batch, stop);
+        const bool streams = stage.streamer && streamsFrom_ && std::ssize(batch.tokens) >= *streamsFrom_;
+        batch.hidden = rows = streams ? stage.streamer->run(batch, stop) : stage.executor->run(batch, stop);
     }
     return rows;
 }
@@ -29,6 +36,7 @@ Footprints Pipeline::allocated() const {
     Footprints footprints;
     for (const Loaded& stage : stages_) {
         (stage.site == Site::Cpu ? footprints.cpu : footprints.gpu) = stage.executor->allocated();
+        if (stage.streamer) footprints.stream = stage.streamer->allocated();
     }
     return footprints;
 }

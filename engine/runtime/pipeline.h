@@ -7,21 +7,25 @@ namespace qs::runtime {
 /// A placement's stages, loaded, and run one after another.
 class Pipeline {
 public:
-    Pipeline(std::vector<Stage> stages, const graph::Loading& loading);
+    Pipeline(const std::vector<Stage>& stages, const graph::Loading& loading);
 
     /// As graph::Executor::run().
     std::span<float> run(graph::Batch batch, const std::stop_token& stop);
     Footprints allocated() const;
+    /// The smallest batch for which the CPU's layers are streamed through the GPU, if any is.
+    std::optional<int> streamsFrom() const { return streamsFrom_; }
 
 private:
     struct Loaded {
         Site site;
         bool onlyOutputs;
         std::unique_ptr<graph::Executor> executor;
+        std::unique_ptr<vulkan::Streamer> streamer = {};
     };
 
     std::vector<Loaded> stages_;
     std::vector<graph::BatchToken> outputs_;
+    std::optional<int> streamsFrom_;
 };
 
 }  // namespace qs::runtime

@@ -42,6 +42,13 @@ void addStage(Placement& placement, Site site, graph::Graph graph,
     placement.stages.push_back({site, std::move(graph), std::move(backend), std::move(plan), onlyOutputs});
 }
 
+void allowStreaming(Placement& placement, const vulkan::DeviceInfo& device, const cpu::KernelSet& kernels) {
+    if (!mayStream(device, placement.limits)) return;
+    Stage& stage = placement.stages.back();
+    stage.streaming = {device, fmt::format("{} x {}", placement.threads, kernels.name)};
+    placement.footprints.stream = vulkan::Streamer::footprint(stage.graph, stage.plan, device.features);
+}
+
 void listTensors(Placement& placement) {
     struct Read {
         size_t bytes = 0;
@@ -100,6 +107,7 @@ Placement place(const Model& model, const ContextOptions& options,
         // Looking up rows is too little work to wake other threads for.
         onCpu({.first = range.first, .end = split, .everyToken = split < output},
               split == 0 ? 1 : placement.threads);
+        if (split > range.first && device) allowStreaming(placement, *device, kernels);
         onGpu({.first = split, .end = range.end, .embedded = true}, split == output);
     }
     listTensors(placement);

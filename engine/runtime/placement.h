@@ -7,7 +7,7 @@
 #include "runtime/context_options.h"
 #include "runtime/footprints.h"
 #include "runtime/model.h"
-#include "vulkan/devices.h"
+#include "runtime/streaming.h"
 
 namespace qs::runtime {
 
@@ -21,6 +21,7 @@ struct Stage {
     graph::Plan plan;
     /// Whether its batch holds only the tokens whose output was asked for.
     bool onlyOutputs = false;
+    std::optional<Streaming> streaming = {};
 };
 
 /// Where a model's parts go and what they take there. Loading carries it out and the budget adds it up.

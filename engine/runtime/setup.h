@@ -19,13 +19,15 @@ struct Setup {
     std::string whyCpu;
     /// What went wrong on the way and what was done about it. The user must be told.
     std::vector<std::string> notices;
+    /// The smallest batch for which the CPU's layers are streamed through the GPU, if any is.
+    std::optional<int> streamsFrom;
 
     Footprints planned;
     Footprints allocated;
     uint64_t mappedBytes = 0;  ///< Of the weights that the CPU reads from the file.
     std::set<std::string> gpuTensors;
 
-    /// One sentence that says where the model runs.
+    /// Says where the model runs.
     std::string describe() const;
 };
 
