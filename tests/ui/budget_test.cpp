@@ -165,7 +165,7 @@ private slots:
         app.setMachine({card(6 * gibibyte, 5 * gibibyte)});
         app.chatWith(writeLongModel(app, "novel"));
         QVERIFY(app.shows("Chat is not available"));
-        QVERIFY(app.verdict().startsWith("Estimate:"));
+        QVERIFY(app.verdict().startsWith("Estimate only."));
         QCOMPARE(app.devices()->currentText(), "Example GPU, 6.00 GiB");
         QCOMPARE(app.figure("KV cache, VRAM"), "16.0 MiB");
         QCOMPARE(app.figure("Other programs, VRAM"), "1.00 GiB");
@@ -206,6 +206,23 @@ private slots:
         QCOMPARE(app.running()->setup.options.length, 98304);
         QVERIFY(app.replies().value(0).startsWith("abab"));
         QCOMPARE(app.editor()->toPlainText(), "Next");
+    }
+
+    void tabGoesDownThePanel() {
+        BudgetDriver app;
+        app.setMachine({}, 150 * mebibyte);
+        app.chatWith(writeLongModel(app));
+        app.press(app.context(), Qt::Key_End);
+        app.editor()->setFocus();
+        QStringList stops;
+        for (int step = 0; step < 20 && !stops.contains("Sampling"); ++step) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            const auto* button = qobject_cast<QPushButton*>(QApplication::focusWidget());
+            stops << (button ? button->text() : QApplication::focusWidget()->accessibleName());
+        }
+        stops.removeDuplicates();
+        QCOMPARE(stops, QStringList({"New chat", "Fit for me", "Device", "Context length", "f16", "Apply",
+                                     "Memory options", "Sampling"}));
     }
 
     void theChartKeepsTwoMinutes() {

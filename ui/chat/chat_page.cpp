@@ -114,6 +114,8 @@ void ChatPage::followSession() {
 
 void ChatPage::followPlanner() {
     connect(&planner_, &Planner::decided, this, [this](const runtime::ContextOptions& options) {
+        // The notice already says why this file cannot run, and no setting changes that.
+        if (decided_ && planner_.budget() && planner_.budget()->estimated) return showState();
         decided_ = options;
         useModel();
         showState();

@@ -7,6 +7,7 @@
 #include "chat/budget/budget_panel.h"
 #include "chat/budget/live_view.h"
 #include "chat/budget/planner.h"
+#include "chat/budget/where_line.h"
 #include "chat/sampling_form.h"
 #include "common/texts.h"
 #include "common/widgets.h"
@@ -14,7 +15,10 @@
 namespace qs::ui {
 
 ChatPanel::ChatPanel(const ChatSession& session, Planner& planner)
-    : sampling_(new SamplingForm),
+    : session_(session),
+      planner_(planner),
+      memory_(makeColumn(nullptr, 0, 6)),
+      sampling_(new SamplingForm),
       systemPrompt_(new QPlainTextEdit),
       template_(new QComboBox),
       preTokenizer_(new QComboBox) {
@@ -29,11 +33,9 @@ ChatPanel::ChatPanel(const ChatSession& session, Planner& planner)
     systemPrompt_->setFixedHeight(fontMetrics().lineSpacing() * 4 + 22);
 
     auto* content = new QWidget;
-    auto* budget = new BudgetPanel(planner);
     QVBoxLayout* column = makeColumn(content, gap, 6);
-    column->addWidget(budget);
-    column->addWidget(new LiveView(session, planner.watch()), 1);
-    addFolded(column, tr("Memory options"), budget->moreOptions());
+    column->setContentsMargins(gap, 8, gap, 8);
+    column->addLayout(memory_, 1);
     addFolded(column, tr("Sampling"), sampling_);
     addFolded(column, tr("System prompt"), systemPrompt_);
     addFolded(column, tr("Prompt format"), makeFormatChoices());
@@ -44,9 +46,20 @@ ChatPanel::ChatPanel(const ChatSession& session, Planner& planner)
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setWidget(content);
-    makeColumn(this)->addWidget(scroller);
+    QVBoxLayout* outer = makeColumn(this, 0, 0);
+    outer->addWidget(scroller, 1);
+    outer->addWidget(new WhereLine(session));
     connect(&session, &ChatSession::loaded, this,
-            [this, &session] { sampling_->setDefaults(session.running()->defaults); });
+            [this] { sampling_->setDefaults(session_.running()->defaults); });
+}
+
+void ChatPanel::showEvent(QShowEvent*) {
+    if (memory_->count() > 0) return;
+    auto* budget = new BudgetPanel(planner_);
+    memory_->addWidget(budget);
+    memory_->addWidget(new LiveView(session_, planner_.watch()), 1);
+    addFolded(memory_, tr("Memory options"), budget->moreOptions());
+    orderTabs(memory_->parentWidget());
 }
 
 QWidget* ChatPanel::makeFormatChoices() {

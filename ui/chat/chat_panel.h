@@ -6,6 +6,7 @@
 
 class QComboBox;
 class QPlainTextEdit;
+class QVBoxLayout;
 
 namespace qs::ui {
 
@@ -30,9 +31,15 @@ public:
 signals:
     void formatChanged();
 
+protected:
+    void showEvent(QShowEvent* event) override;
+
 private:
     QWidget* makeFormatChoices();
 
+    const ChatSession& session_;
+    Planner& planner_;
+    QVBoxLayout* memory_;  ///< Filled when first shown, to keep start-up short.
     SamplingForm* sampling_;
     QPlainTextEdit* systemPrompt_;
     QComboBox* template_;

@@ -59,6 +59,15 @@ QLabel* setUp(QLabel* label, const QString& text, const char* role) {
     return label;
 }
 
+void listControls(const QLayout* layout, QWidgetList& controls) {
+    for (int index = 0; layout && index < layout->count(); ++index) {
+        QLayoutItem* item = layout->itemAt(index);
+        QWidget* widget = item->widget();
+        if (widget && (widget->focusPolicy() & Qt::TabFocus)) controls << widget;
+        listControls(widget ? widget->layout() : item->layout(), controls);
+    }
+}
+
 }  // namespace
 
 void setRole(QWidget* widget, const char* role) {
@@ -159,6 +168,13 @@ void addFolded(QVBoxLayout* column, const QString& title, QWidget* body) {
     };
     QObject::connect(heading, &QPushButton::toggled, body, unfold);
     unfold(false);
+}
+
+void orderTabs(QWidget* owner) {
+    QWidgetList controls;
+    listControls(owner->layout(), controls);
+    for (qsizetype index = 1; index < controls.size(); ++index)
+        QWidget::setTabOrder(controls[index - 1], controls[index]);
 }
 
 void paintNote(QPainter& painter, const QRect& area, const QString& note) {

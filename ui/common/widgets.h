@@ -43,6 +43,9 @@ QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
 /// Adds `body` under a heading that folds it. It starts folded.
 void addFolded(QVBoxLayout* column, const QString& title, QWidget* body);
 
+/// Has Tab follow the layouts inside `owner`, and not the order in which their controls were made.
+void orderTabs(QWidget* owner);
+
 /// Says why a plot is empty.
 void paintNote(QPainter& painter, const QRect& area, const QString& note);
 

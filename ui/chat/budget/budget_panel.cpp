@@ -72,6 +72,7 @@ BudgetPanel::BudgetPanel(Planner& planner)
     connect(fit_, &QPushButton::clicked, &planner, &Planner::fitForMe);
     connect(device_, &DevicePicker::picked, &planner, &Planner::chooseDevice);
     connect(verdict_, &VerdictView::remedyChosen, &planner, &Planner::chooseRemedy);
+    connect(verdict_, &VerdictView::grown, this, [this] { orderTabs(this); });
     connect(&planner, &Planner::changed, this, &BudgetPanel::showPlan);
     showPlan();
 }

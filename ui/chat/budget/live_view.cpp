@@ -15,11 +15,7 @@ enum Row : uint8_t { Vram, Ram, Cache };
 }  // namespace
 
 LiveView::LiveView(const ChatSession& session, const MachineWatch& watch)
-    : session_(session),
-      where_(makeParagraph({}, "caption")),
-      table_(new FigureTable(tr("Live"))),
-      chart_(new LiveChart) {
-    where_->setObjectName("whereItRuns");
+    : table_(new FigureTable(tr("Live"))), chart_(new LiveChart) {
     table_->addRow(tr("VRAM"), tr("What this program holds on the GPU."), Token::Plot);
     table_->addRow(tr("RAM"), tr("What this program holds in RAM. Weights count once they have been read."),
                    Token::Program);
@@ -29,23 +25,15 @@ LiveView::LiveView(const ChatSession& session, const MachineWatch& watch)
     table_->setRowShown(Vram, false);
 
     QVBoxLayout* column = makeColumn(this, 0, 4);
-    column->addWidget(where_);
     column->addWidget(table_);
     column->addWidget(chart_, 1);
-    connect(&session, &ChatSession::stateChanged, this, &LiveView::showState);
-    connect(&session, &ChatSession::reloadAwaited, this, &LiveView::showState);
+    const auto forgetUnloaded = [this, &session] {
+        if (session.running()) return;
+        for (const Row row : {Vram, Ram, Cache}) table_->setFigures(row, u"–"_qs, u"–"_qs);
+    };
+    connect(&session, &ChatSession::stateChanged, this, forgetUnloaded);
     connect(&watch, &MachineWatch::sampled, this, &LiveView::showSample);
-    showState();
-}
-
-void LiveView::showState() {
-    if (const auto& running = session_.running()) {
-        QString text = fromUtf8(running->setup.describe());
-        if (session_.awaitsReload()) text += u' ' + tr("The new setting applies after this reply.");
-        return where_->setText(text);
-    }
-    where_->setText(session_.state() == ChatSession::State::Loading ? tr("Loading…") : tr("Not loaded."));
-    for (const Row row : {Vram, Ram, Cache}) table_->setFigures(row, u"–"_qs, u"–"_qs);
+    forgetUnloaded();
 }
 
 void LiveView::showSample(const MemorySample& sample) {

@@ -70,7 +70,12 @@ void MachineWatch::adopt(const Findings& findings) {
         MemorySample sample;
         sample.time = std::chrono::steady_clock::now();
         sample.ram = {findings.use.ram, running->budget.ram.total()};
-        if (findings.vram) sample.vram = {findings.use.vram, running->budget.vram.total()};
+        if (findings.vram) {
+            sample.vram = {findings.use.vram, running->budget.vram.total()};
+            // A software device's buffers are this process's own memory.
+            if (running->setup.device->type == vulkan::DeviceType::Software)
+                sample.ram.planned += running->budget.ram.lent;
+        }
         sample.cachedTokens = session_.cachedTokens();
         sample.contextLength = session_.contextLength();
         emit sampled(sample);

@@ -25,7 +25,7 @@ VerdictView::VerdictView()
 
 void VerdictView::setBudget(const runtime::Budget& budget, std::optional<double> tokensPerSecond) {
     const bool fits = budget.fit == runtime::Fit::Fits;
-    const QString pattern = budget.estimated ? tr("Estimate: %1") : fits ? u"✓ %1"_qs : u"%1"_qs;
+    const QString pattern = budget.estimated ? tr("Estimate only. %1") : fits ? u"✓ %1"_qs : u"%1"_qs;
     verdict_->setText(pattern.arg(fromUtf8(budget.verdict)));
     changeRole(verdict_, !budget.fits() ? "danger" : fits && !budget.estimated ? "fine" : "caution");
     remedies_ = budget.remedies;
@@ -57,6 +57,7 @@ void VerdictView::showRemedies() {
         layout->addWidget(button);
         remedyColumn_->addWidget(row);
         remedyRows_.emplace_back(row, text);
+        emit grown();
     }
     for (size_t index = 0; index < remedyRows_.size(); ++index) {
         const auto& [row, text] = remedyRows_[index];

@@ -19,6 +19,8 @@ public:
 
 signals:
     void remedyChosen(const qs::runtime::ContextOptions& options);
+    /// There is a new button.
+    void grown();
 
 private:
     void showRemedies();
