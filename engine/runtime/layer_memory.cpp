@@ -50,7 +50,7 @@ public:
         for (const gguf::Place& place : structure.places) {
             if (place.stack != 0 || place.layer >= layers) continue;
             LayerTensors& tensors = tensors_[place.layer];
-            tensors.recurrent |= place.part == gguf::Part::Recurrent && !place.role.starts_with("attn_");
+            tensors.recurrent |= place.part == gguf::Part::Recurrent;
             tensors.keys |= place.role == "attn_k";
             tensors.indexer |= place.role.starts_with("indexer.");
             namesRecurrence_ |= tensors.recurrent;
