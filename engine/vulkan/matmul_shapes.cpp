@@ -154,7 +154,7 @@ Kernel formatKernel(std::string_view name, const quant::TypeInfo& type, uint32_t
 }
 
 uint32_t usualThreads(const Features& features) {
-    return std::min(256U, std::bit_floor(features.maxWorkgroupSize));
+    return std::min({256U, 32 * features.subgroupSize, std::bit_floor(features.maxWorkgroupSize)});
 }
 
 }  // namespace qs::vulkan

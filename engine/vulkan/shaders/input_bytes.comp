@@ -7,6 +7,6 @@ void main() {
     const uint halfRun = flatGroup() * THREADS + THREAD;
     if (halfRun >= tokens * (columns / 16)) return;
     const Rounded rounded = roundInput(0, halfRun);
-    Quads(result).at[halfRun] = rounded.codes;
-    Pairs(sourceFactors).at[halfRun] = floatBitsToUint(rounded.factors);
+    NewQuads(result).at[halfRun] = rounded.codes;
+    NewPairs(sourceFactors).at[halfRun] = floatBitsToUint(rounded.factors);
 }

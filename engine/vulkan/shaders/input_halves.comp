@@ -11,7 +11,9 @@ void main() {
     const uint token = flatGroup();
     if (token >= tokens) return;
     uint bits = 0;
-    for (uint quad = THREAD; 4 * quad < columns; quad += THREADS) bits = max(bits, largestBits(inputQuad(token, quad)));
+    for (uint quad = THREAD; 4 * quad < columns; quad += THREADS) {
+        bits = max(bits, largestBits(inputQuad(token, quad)));
+    }
     bits = subgroupMax(bits);
     if (subgroupElect()) subgroupLargest[gl_SubgroupID] = bits;
     barrier();
@@ -28,6 +30,6 @@ void main() {
             const vec4 leading = uintBitsToFloat(floatBitsToUint(values) & 0xFFFFE000u);
             values = i / 8 % 2 == 0 ? leading : values - leading;
         }
-        Pairs(result).at[token * quads + i] = uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw));
+        NewPairs(result).at[token * quads + i] = uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw));
     }
 }

@@ -13,11 +13,12 @@ uvec4 digits(uvec4 fractions, uvec4 powers) {
 }
 
 uvec4 sixteenCodes(Row row, uint block, uint index) {
-    const uint place = index < 10 ? index / 2 : index - 10;
-    const uint power = place < 4 ? 0x1B090301u >> 8 * place & 255 : 81;
-    const uvec4 fractions = quadAt(row, 0, 3 * block + (index < 10 ? index % 2 : 2));
+    const uint place = mix(index - 10, index / 2, index < 10);
+    const uint power = mix(81u, 0x1B090301u >> place % 4 * 8 & 255, place < 4);
+    const uvec4 fractions = quadAt(row, 0, 3 * block + mix(2u, index % 2, index < 10));
     const bvec4 last = bvec4(index == 15);
-    return digits(mix(fractions, uvec4(wordAt(row, 48, block)), last), mix(uvec4(power), uvec4(1, 3, 9, 27), last));
+    return digits(mix(fractions, uvec4(wordAt(row, 48, block)), last),
+                  mix(uvec4(power), uvec4(1, 3, 9, 27), last));
 }
 
 Run loadRun(Row row, uint run) {

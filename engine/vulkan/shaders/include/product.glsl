@@ -4,8 +4,10 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 
 layout(buffer_reference, scalar, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
-layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Pairs { uvec2 at[]; };
-layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Quads { uvec4 at[]; };
+layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Pairs { uvec2 at[]; };
+layout(buffer_reference, scalar, buffer_reference_align = 16) readonly buffer Quads { uvec4 at[]; };
+layout(buffer_reference, scalar, buffer_reference_align = 8) writeonly buffer NewPairs { uvec2 at[]; };
+layout(buffer_reference, scalar, buffer_reference_align = 16) writeonly buffer NewQuads { uvec4 at[]; };
 
 const uint noGate = 0;
 const uint gateAlongside = 1;
@@ -56,8 +58,7 @@ vec4 alignedInputQuad(uint token, uint quad) {
 
 // Zeros past the row's end.
 vec4 inputQuad(uint token, uint quad) {
-    if (4 * quad >= columns) return vec4(0);
-    if (columns % 4 == 0) return alignedInputQuad(token, quad);
+    if (columns % 32 == 0 && 4 * quad < columns) return alignedInputQuad(token, quad);
     const uvec4 wanted = 4 * quad + uvec4(0, 1, 2, 3);
     const uvec4 at = token * columns + min(wanted, columns - 1);
     Floats values = Floats(source);

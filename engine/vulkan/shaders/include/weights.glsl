@@ -6,6 +6,7 @@
 //
 // It provides `Run loadRun(Row row, uint run)` and the constants `group` (16 or 32 weights share a scale),
 // `zero` and `hasOffsets`. A float format defines FLOAT_FORMAT and provides `FloatRun loadRun(...)` instead.
+// Choose with mix(), never with ?: or if: behind a branch, each row's loads wait for the row before.
 //
 // A row is made of planes, each with the same piece of every block; vulkan/packing.cpp lists them. A plane is
 // named by how many bytes of each block lie in the planes before it.
@@ -15,7 +16,10 @@ shared uint codebook[codebookWords];
 
 void loadCodebook() {
     if (codebookWords == 1) return;
-    for (uint i = THREAD; i < codebookWords; i += THREADS) codebook[i] = Words(codebookSource).at[i];
+    for (uint i = THREAD; i < codebookWords / 4; i += THREADS) {
+        const uvec4 words = Quads(codebookSource).at[i];
+        [[unroll]] for (uint j = 0; j < 4; ++j) codebook[4 * i + j] = words[j];
+    }
     barrier();
 }
 
@@ -90,12 +94,14 @@ struct FloatRun {
 
 #ifdef FLOAT_FORMAT
 #define LoadedRun FloatRun
+#define WHOLE_RUNS (columns % 32 == 0)
 
 vec4 weightQuad(FloatRun run, uint quad) {
     return run.quads[quad];
 }
 #else
 #define LoadedRun Run
+#define WHOLE_RUNS true
 
 // Takes the zero off without a borrow between bytes.
 uvec4 levelsOf(uvec4 codes) {

@@ -14,5 +14,7 @@ void main() {
     const LoadedRun loaded = loadRun(weightRow(row, false), run);
     float values[32];
     [[unroll]] for (uint i = 0; i < 32; ++i) values[i] = weightQuad(loaded, i / 4)[i % 4];
-    for (uint i = 0; i < min(32, columns - 32 * run); ++i) Floats(result).at[token * columns + 32 * run + i] = values[i];
+    for (uint i = 0; i < min(32, columns - 32 * run); ++i) {
+        Floats(result).at[token * columns + 32 * run + i] = values[i];
+    }
 }

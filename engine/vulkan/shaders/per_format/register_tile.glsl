@@ -1,5 +1,5 @@
-// Each thread sums four rows for an eighth of the tile's tokens. Neighbours take neighbouring rows and the same
-// tokens, so reads of shared memory are either in a line or broadcast.
+// Each thread sums four rows for an eighth of the tile's tokens. Neighbours take neighbouring rows and the
+// same tokens, so reads of shared memory are either in a line or broadcast.
 
 #include "tile.glsl"
 
@@ -24,7 +24,9 @@ void clearSums() {
 void emitSums() {
     [[dont_unroll]] for (uint t = 0; t < min(threadTokens, tokens); ++t) {
         vec4 next = sums[0];
-        [[dont_unroll]] for (uint r = 0; r < resultRows(4); ++r, next = next.yzwx) emit(ownToken(t), ownSlot(r), next.xz);
+        [[dont_unroll]] for (uint r = 0; r < resultRows(4); ++r, next = next.yzwx) {
+            emit(ownToken(t), ownSlot(r), next.xz);
+        }
         [[unroll]] for (uint later = 1; later < threadTokens; ++later) sums[later - 1] = sums[later];
     }
 }

@@ -21,12 +21,12 @@ const uint tokenParts = tileTokens / 2 / m;
 const uint rowParts = subgroupSize / n;
 Sums sums[tokenParts][rowParts];
 
-// A line for each row and then for each token: two runs of halves, and padding that shifts it along the banks.
+// A line for each row and then for each token: two runs of halves, and padding against bank conflicts.
 // In the end it holds sums on their way out.
 const uint stride = 9;
 shared uvec4 lines[(slots + tileTokens) * stride];
 
-const uint inputLoads = (8 * tileTokens + THREADS - 1) / THREADS;
+const uint inputLoads = 8 * tileTokens / THREADS;
 
 uint firstSlot() {
     return gl_SubgroupID / 2 * subgroupSize;
@@ -48,7 +48,9 @@ void accumulate() {
             Inputs values;
             coopMatLoad(values, lines, (firstLine + t * m) * stride + column / 8, stride,
                         gl_CooperativeMatrixLayoutRowMajor);
-            [[unroll]] for (uint r = 0; r < rowParts; ++r) sums[t][r] = coopMatMulAdd(values, own[r], sums[t][r]);
+            [[unroll]] for (uint r = 0; r < rowParts; ++r) {
+                sums[t][r] = coopMatMulAdd(values, own[r], sums[t][r]);
+            }
         }
     }
 }
@@ -62,10 +64,10 @@ float storedSum(uint line, uint slot) {
 void emitSums() {
     const uint count = resultRows(slots);
     [[unroll]] for (uint t = 0; t < tokenParts; ++t) {
-        barrier();
+        if (t > 0) barrier();
         [[unroll]] for (uint r = 0; r < rowParts; ++r) {
-            coopMatStore(sums[t][r], lines, gl_SubgroupID % 2 * m * sumStride + (firstSlot() + r * n) / 4, sumStride,
-                         gl_CooperativeMatrixLayoutRowMajor);
+            const uint at = gl_SubgroupID % 2 * m * sumStride + (firstSlot() + r * n) / 4;
+            coopMatStore(sums[t][r], lines, at, sumStride, gl_CooperativeMatrixLayoutRowMajor);
         }
         barrier();
         const uint slot = THREAD % count;
@@ -77,33 +79,44 @@ void emitSums() {
     }
 }
 
+// A thread's part of the next two runs.
+LoadedRun fetchedWeights;
+uvec4 fetchedInputs[inputLoads];
+
+// In runs of the input, which has `terms` for each of the weights', and zeros up to an even count.
+void fetch(uint run) {
+    const uint inputRuns = (runsPerRow() * terms + 1) / 2 * 2;
+    run = min(run, inputRuns - 2);
+    fetchedWeights = loadRun(tileRow(THREAD / 2), min((run + THREAD % 2) / terms, runsPerRow() - 1));
+    [[unroll]] for (uint i = 0; i < inputLoads; ++i) {
+        const uint token = tileToken((i * THREADS + THREAD) / 8);
+        fetchedInputs[i] = Quads(source).at[(token * inputRuns + run) * 4 + THREAD % 8];
+    }
+}
+
+void share() {
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+        lines[THREAD / 2 * stride + THREAD % 2 * 4 + i] = uvec4(
+            toHalves(weightQuad(fetchedWeights, 2 * i)), toHalves(weightQuad(fetchedWeights, 2 * i + 1)));
+    }
+    [[unroll]] for (uint i = 0; i < inputLoads; ++i) {
+        lines[(slots + (i * THREADS + THREAD) / 8) * stride + THREAD % 8] = fetchedInputs[i];
+    }
+    barrier();
+}
+
 void main() {
     loadCodebook();
     [[unroll]] for (uint i = 0; i < tokenParts * rowParts; ++i) sums[i / rowParts][i % rowParts] = Sums(0);
-    const Row row = tileRow(THREAD / 2);
-    // In runs of the input, which has `terms` of them for each of the weights', and zeros up to an even count.
     const uvec2 runs = ownRuns() * terms;
-    const uint inputQuads = (runsPerRow() * terms + 1) / 2 * 8;
-
-    // Each round starts its loads, and multiplies what the round before it stored while they are under way.
+    fetch(runs.x);
+    share();
+    // The next loads are under way during the products. With no branch between, nothing has to wait for them.
     for (uint run = runs.x; run < runs.y; run += 2) {
-        const LoadedRun loaded = loadRun(row, min(run + THREAD % 2, runs.y - 1) / terms);
-        uvec4 inputs[inputLoads];
-        [[unroll]] for (uint i = 0; i < inputLoads; ++i) {
-            inputs[i] = Quads(source).at[tileToken((i * THREADS + THREAD) / 8) * inputQuads + 4 * run + THREAD % 8];
-        }
-        if (run > runs.x) accumulate();
+        fetch(run + 2);
+        accumulate();
         barrier();
-        [[unroll]] for (uint i = 0; i < 4; ++i) {
-            lines[THREAD / 2 * stride + THREAD % 2 * 4 + i] =
-                uvec4(toHalves(weightQuad(loaded, 2 * i)), toHalves(weightQuad(loaded, 2 * i + 1)));
-        }
-        [[unroll]] for (uint i = 0; i < inputLoads; ++i) {
-            const uint index = (i * THREADS + THREAD) / 8;
-            if (index < tileTokens) lines[(slots + index) * stride + THREAD % 8] = inputs[i];
-        }
-        barrier();
+        share();
     }
-    if (runs.x < runs.y) accumulate();
     emitSums();
 }

@@ -16,6 +16,11 @@ void main() {
         if (THREAD < slots) {
             const LoadedRun loaded = loadRun(row, run);
             [[unroll]] for (uint quad = 0; quad < 8; ++quad) decoded[quad][THREAD] = weightQuad(loaded, quad);
+        } else if (WHOLE_RUNS) {
+            [[unroll]] for (uint first = 0; first < 8 * tileTokens; first += slots) {
+                const uint i = first + THREAD - slots;
+                inputs[i / 8][i % 8] = alignedInputQuad(tileToken(i / 8), 8 * run + i % 8);
+            }
         } else {
             for (uint i = THREAD - slots; i < 8 * tileTokens; i += slots) {
                 inputs[i / 8][i % 8] = inputQuad(tileToken(i / 8), 8 * run + i % 8);

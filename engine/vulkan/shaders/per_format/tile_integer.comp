@@ -19,13 +19,16 @@ void accumulate(uint staged) {
     Run own[4];
     [[unroll]] for (uint r = 0; r < 4; ++r) {
         const uint at = staged * stride + ownSlot(r);
-        own[r] = Run(uvec4[2](weightCodes[0][at], weightCodes[1][at]), weightFactors[at].xy, weightFactors[at].zw);
+        own[r] = Run(uvec4[2](weightCodes[0][at], weightCodes[1][at]), weightFactors[at].xy,
+                     weightFactors[at].zw);
     }
     [[unroll]] for (uint t = 0; t < threadTokens; ++t) {
         const uint token = ownToken(t);
         const uvec4 codes[2] = {inputCodes[token][2 * staged], inputCodes[token][2 * staged + 1]};
         const vec3 factors = vec3(inputFactors[token][2 * staged], inputFactors[token][2 * staged + 1].y);
-        [[unroll]] for (uint r = 0; r < 4; ++r) sums[t][r] = addRun(sums[t][r], own[r], hasOffsets, codes, factors);
+        [[unroll]] for (uint r = 0; r < 4; ++r) {
+            sums[t][r] = addRun(sums[t][r], own[r], hasOffsets, codes, factors);
+        }
     }
 }
 

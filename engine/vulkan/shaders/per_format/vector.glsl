@@ -1,10 +1,11 @@
 // For a few tokens. The workgroup keeps the input in shared memory, `stagedRuns` at a time, and `shares`
-// neighbouring threads walk along the same rows, a run each. The kernel provides stage() and accumulate().
+// neighbouring threads walk along the same rows, a run each. The kernel provides piecesPerRun, stage() and
+// accumulate().
 
 layout(constant_id = 2) const uint batch = 1;
 layout(constant_id = 3) const uint stagedRuns = 1;
 layout(constant_id = 4) const uint rowsPerThread = 2;
-layout(constant_id = 5) const uint cluster = 4;  // Threads that add their sums by shuffles.
+layout(constant_id = 5) const uint cluster = 4;  // Threads that add their sums by shuffles; at most 8.
 
 const uint clusters = THREADS / cluster;
 shared float clusterSums[batch * rowsPerThread * clusters];
@@ -12,7 +13,8 @@ shared float clusterSums[batch * rowsPerThread * clusters];
 Row ownRows[rowsPerThread];
 float sums[batch][rowsPerThread];
 
-void stage(uint token, uint firstRun, uint runs);
+// `staged` counts from the start of what is in shared memory.
+void stage(uint token, uint piece, uint staged);
 void accumulate(uint run, uint staged);
 
 float slotSum(uint token, uint slot) {
@@ -33,7 +35,10 @@ void main() {
     for (uint first = 0; first < runsPerRow(); first += stagedRuns) {
         const uint runs = min(stagedRuns, runsPerRow() - first);
         if (first > 0) barrier();
-        for (uint token = 0; token < tokens; ++token) stage(token, first, runs);
+        const uint room = stagedRuns * piecesPerRun;
+        for (uint i = THREAD; i < (tokens - 1) * room + runs * piecesPerRun; i += THREADS) {
+            if (i % room < runs * piecesPerRun) stage(i / room, first * piecesPerRun + i % room, i % room);
+        }
         barrier();
         // A thread gets the same runs however many are staged, so the batch's size changes no bit.
         for (uint i = (THREAD - first) & (shares - 1); i < runs; i += shares) accumulate(first + i, i);
@@ -41,7 +46,9 @@ void main() {
 
     [[unroll]] for (uint i = 0; i < batch * rowsPerThread; ++i) {
         float sum = sums[i / rowsPerThread][i % rowsPerThread];
-        [[unroll]] for (uint apart = 1; apart < cluster; apart *= 2) sum += subgroupShuffleXor(sum, apart);
+        [[unroll]] for (uint level = 0; level < 3; ++level) {
+            if (1 << level < cluster) sum += subgroupShuffleXor(sum, 1 << level);
+        }
         if (THREAD % cluster == 0) clusterSums[i * clusters + THREAD / cluster] = sum;
     }
     barrier();
@@ -50,6 +57,7 @@ void main() {
         const uint token = i / count;
         const uint slot = i % count;
         const uint row = gl_WorkGroupID.x * count + slot;
-        if (row < rows) finish(token, row, vec2(slotSum(token, slot), count < slots ? slotSum(token, count + slot) : 0));
+        const float gate = count < slots ? slotSum(token, count + slot) : 0;
+        if (row < rows) finish(token, row, vec2(slotSum(token, slot), gate));
     }
 }

@@ -7,6 +7,8 @@ void main() {}  // Floats have no codes, and take the float kernel.
 #else
 #include "byte_dot.glsl"
 #include "byte_input.glsl"
+
+const uint piecesPerRun = 2;
 #include "vector.glsl"
 
 // By token, half and run. Each workgroup rounds the input for itself, which saves a dispatch and a barrier.
@@ -14,13 +16,11 @@ const uint stride = stagedRuns + 4;
 shared uvec4 inputCodes[batch * 2 * stride];
 shared vec2 inputFactors[batch * 2 * stride];
 
-void stage(uint token, uint firstRun, uint runs) {
-    for (uint i = THREAD; i < 2 * runs; i += THREADS) {
-        const Rounded rounded = roundInput(token, 2 * firstRun + i);
-        const uint at = (2 * token + i % 2) * stride + i / 2;
-        inputCodes[at] = rounded.codes;
-        inputFactors[at] = rounded.factors;
-    }
+void stage(uint token, uint piece, uint staged) {
+    const Rounded rounded = roundInput(token, piece);
+    const uint at = (2 * token + staged % 2) * stride + staged / 2;
+    inputCodes[at] = rounded.codes;
+    inputFactors[at] = rounded.factors;
 }
 
 void accumulate(uint run, uint staged) {

@@ -7,12 +7,14 @@ uvec4[2] splitNibbles(uvec4 bytes) {
 
 // Two-bit fields as packing regroups them.
 uvec4[2] splitPairs(uvec2 bytes) {
-    return uvec4[2](bytes.xyxy >> uvec4(0, 0, 2, 2) & 3 * eachByte, bytes.xyxy >> uvec4(4, 4, 6, 6) & 3 * eachByte);
+    return uvec4[2](bytes.xyxy >> uvec4(0, 0, 2, 2) & 3 * eachByte,
+                    bytes.xyxy >> uvec4(4, 4, 6, 6) & 3 * eachByte);
 }
 
 // Single bits as packing regroups them.
 uvec4[2] splitBits(uint bytes) {
-    return uvec4[2](uvec4(bytes) >> uvec4(0, 1, 2, 3) & eachByte, uvec4(bytes) >> uvec4(4, 5, 6, 7) & eachByte);
+    return uvec4[2](uvec4(bytes) >> uvec4(0, 1, 2, 3) & eachByte,
+                    uvec4(bytes) >> uvec4(4, 5, 6, 7) & eachByte);
 }
 
 // Bit i belongs to code i.

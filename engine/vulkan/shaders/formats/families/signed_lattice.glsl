@@ -10,7 +10,8 @@ uvec4 lookUp(uvec4 at) {
 }
 
 uvec4[2] octetPoints(uvec4 indices) {
-    return uvec4[2](lookUp(2 * indices.xxyy + uvec4(0, 1, 0, 1)), lookUp(2 * indices.zzww + uvec4(0, 1, 0, 1)));
+    return uvec4[2](lookUp(2 * indices.xxyy + uvec4(0, 1, 0, 1)),
+                    lookUp(2 * indices.zzww + uvec4(0, 1, 0, 1)));
 }
 
 // Each octet stores seven signs; the eighth makes their count even.

@@ -12,7 +12,8 @@ Run loadRun(Row row, uint run) {
     // Four scales and minimums fill the low bits of a byte each; the others take its top bits and a nibble.
     const uvec4 head = quadAt(row, 128, run / 8);
     const uvec3 bytes = head.yzw >> run % 4 * 8;
-    const uvec2 steps = run % 8 < 4 ? bytes.xy & 63u : (bytes.zz >> uvec2(0, 4) & 15u) | (bytes.xy >> 2 & 48u);
+    const uvec2 scattered = (bytes.zz >> uvec2(0, 4) & 15u) | (bytes.xy >> 2 & 48u);
+    const uvec2 steps = mix(scattered, bytes.xy & 63u, bvec2(run % 8 < 4));
     const vec2 factors = unpackHalf2x16(head.x) * vec2(steps);
     return Run(codes, factors.xx, -factors.yy);
 }
