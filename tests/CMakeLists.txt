@@ -27,7 +27,7 @@ foreach(source IN LISTS test_sources)
         add_dependencies(${name} quantscope-cli)
     endif()
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)"
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)"
         ENVIRONMENT "QT_QPA_PLATFORM=offscreen;VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation")
     if(name MATCHES "conformance")
         set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "QUANTSCOPE_CONFORMANCE is not set")

@@ -54,9 +54,10 @@ std::string checkPin(const gguf::File& file, Findings& findings) {
 std::string chatObstacle(const runtime::Model& model, const TextSupport& text) {
     if (!text.templateError.empty()) return text.templateError;
     if (text.prompt.empty()) return message("The chat template gives an empty prompt.");
-    if (std::ssize(text.prompt) >= runtime::defaultLength(model)) {
+    const int length = runtime::defaultLength(model.hyperparameters().trainedContext);
+    if (std::ssize(text.prompt) >= length) {
         return message("One short message takes {} tokens, which leaves no room in a context of {}.",
-                       text.prompt.size(), runtime::defaultLength(model));
+                       text.prompt.size(), length);
     }
     const text::Token highest = *std::max_element(text.prompt.begin(), text.prompt.end());
     if (highest < model.vocabulary()) return {};

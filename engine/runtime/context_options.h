@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "graph/cache_types.h"
@@ -8,6 +9,11 @@ namespace qs::runtime {
 
 /// How the weights that the CPU reads come into RAM: as they are first used, all at load, or for good.
 enum class Residency : uint8_t { OnDemand, Warm, Locked };
+
+/// The longest context that is chosen for options that name none.
+constexpr int defaultLength(int trainedContext) {
+    return std::min(trainedContext, 8192);
+}
 
 struct ContextOptions {
     int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192 and as far as it fits.

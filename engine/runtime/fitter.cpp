@@ -9,7 +9,6 @@ namespace {
 
 constexpr uint64_t mebibyte = 1 << 20;
 
-constexpr int longestChosen = 8192;
 /// A context is shortened this far to get every layer onto the GPU.
 constexpr int modestLength = 4096;
 /// And this far to gain headroom. Below it, only for a better verdict.
@@ -132,7 +131,7 @@ Budget Fitter::fit(ContextOptions options) const {
     };
     if (options.length != 0) return at(options.length);
 
-    const int longest = std::min(sizer_.trainedContext, longestChosen);
+    const int longest = defaultLength(sizer_.trainedContext);
     Budget best = at(longest);
     for (int length = modestLength; length >= lengthStep; length /= 2) {
         if (length >= longest) continue;

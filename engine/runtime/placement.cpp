@@ -10,7 +10,6 @@
 namespace qs::runtime {
 namespace {
 
-constexpr int longestDefault = 8192;
 constexpr int maxLength = 1 << 24;
 constexpr int maxBatch = 1 << 16;
 constexpr int maxThreads = 1024;
@@ -116,10 +115,6 @@ Placement place(const Model& model, const ContextOptions& options,
 
 int offloadableLayers(const Model& model) {
     return static_cast<int>(model.hyperparameters().layers.size()) + 1;
-}
-
-int defaultLength(const Model& model) {
-    return std::min(model.hyperparameters().trainedContext, longestDefault);
 }
 
 void requireKernels(const graph::Graph& graph, const graph::Backend& backend) {

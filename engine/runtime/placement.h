@@ -49,8 +49,6 @@ Placement place(const Model& model, const ContextOptions& options,
 
 /// The most that can go to the GPU: the model's layers and its output layer.
 int offloadableLayers(const Model& model);
-/// The longest context that is chosen for options that name none.
-int defaultLength(const Model& model);
 /// Throws if a weight has a type that the backend cannot compute with.
 void requireKernels(const graph::Graph& graph, const graph::Backend& backend);
 
