@@ -68,6 +68,9 @@ private slots:
     void whatTheLoadedModelHoldsCountsAsFree() {
         BudgetDriver app;
         chatOnTheGpu(app, "OK");
+        // Layers that are left to be fitted would want headroom too.
+        QTest::keyClick(app.layers(), Qt::Key_Left);
+        app.press(app.layers(), Qt::Key_End);
         const auto loaded = app.running();
         // Only a real card's driver has an allowance of its own, which is all that is left free here.
         vulkan::DeviceInfo full = card(6 * gibibyte, app.budget().vram.total() - loaded->budget.vram.total());
@@ -76,8 +79,9 @@ private slots:
         QTRY_COMPARE(app.figure("Free, VRAM"), "0 B");
         QVERIFY(app.budget().fits());
         QCOMPARE(app.running(), loaded);
-        app.press(app.layers(), Qt::Key_Left);
-        QCOMPARE(gpuLayers(app), 2);
+        app.press(app.context(), Qt::Key_Left);
+        QCOMPARE(app.running()->setup.options.length, 6144);
+        QCOMPARE(gpuLayers(app), 3);
     }
 
     void exploreShowsWhereTensorsAre() {
