@@ -2,10 +2,16 @@
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+# Free of Qt, since the GPU bundle's generators use it too.
+set(model_sources support/golden_cases.cpp support/tiny_model.cpp)
+add_library(qs_test_models STATIC ${model_sources})
+target_include_directories(qs_test_models PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(qs_test_models PUBLIC qs_engine)
+
+file(GLOB support_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" support/*.cpp)
+list(REMOVE_ITEM support_sources ${model_sources})
 add_library(qs_test_support STATIC ${support_sources})
-target_include_directories(qs_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(qs_test_support PUBLIC qs_engine Qt6::Test Qt6::Network TBB::tbb)
+target_link_libraries(qs_test_support PUBLIC qs_test_models Qt6::Test Qt6::Network TBB::tbb)
 set_source_files_properties(support/attention_check.cpp support/tiny_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(qs_test_support PRIVATE
     QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
@@ -39,10 +45,10 @@ target_link_libraries(faulty_cli PRIVATE qs_test_support)
 add_dependencies(cli_gpu faulty_cli)
 
 add_executable(write_golden_models oracle/write_golden_models.cpp)
-target_link_libraries(write_golden_models PRIVATE qs_test_support)
+target_link_libraries(write_golden_models PRIVATE qs_test_models)
 
 add_executable(make_model bench/make_model.cpp)
-target_link_libraries(make_model PRIVATE qs_test_support)
+target_link_libraries(make_model PRIVATE qs_test_models)
 
 if(QUANTSCOPE_WINDOW)
     add_executable(explore_bench bench/explore_bench.cpp)
