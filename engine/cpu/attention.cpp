@@ -74,9 +74,8 @@ struct TaskScratch {
     }
 };
 
-/// Joins a row's results from `segments` segments, whose rows lie `step` apart, and normalises. The
-/// result replaces the first segment's sums.
-void merge(const Partials& row, int segments, size_t step, int width) {
+/// Joins a row's sums from `segments` segments, whose rows lie `step` apart, in the first. Returns its total.
+float merge(const Partials& row, int segments, size_t step, int width) {
     float maximum = row.maxima[0];
     for (int segment = 1; segment < segments; ++segment)
         maximum = std::max(maximum, row.maxima[segment * step]);
@@ -88,8 +87,7 @@ void merge(const Partials& row, int segments, size_t step, int width) {
         for (int index = 0; index < width; ++index)
             row.sums[index] = (segment > 0 ? row.sums[index] : 0) + weight * part.sums[index];
     }
-    const float inverse = 1 / total;
-    for (int index = 0; index < width; ++index) row.sums[index] *= inverse;
+    return total;
 }
 
 class AttentionPass {
@@ -166,11 +164,8 @@ private:
         const int rows = block.count * group_;
         for (int row = 0; row < rows; ++row) {
             const float* query = data_.queries + headIndex(block.first, kvHead, row) * shape_.keySize;
-            float* ready = scratch.queries + row * coding.width;
-            std::transform(query, query + coding.size, ready,
-                           [scale = scale_](float value) { return value * scale; });
-            std::fill(ready + coding.size, ready + coding.width, 0.0F);
-            workspace_.kernels.hadamard(ready, coding);
+            workspace_.kernels.hadamard(query, coding.size, scale_, coding,
+                                        scratch.queries + row * coding.width);
             scratch.limits[row] = data_.tokens[block.first + row / group_].position + 1;
         }
         const int sequence = data_.tokens[block.first].sequence;
@@ -181,9 +176,11 @@ private:
 
     void finish(const Partials& row, int segments, size_t step, size_t head) const {
         const graph::CacheCoding& coding = data_.cache.valueCoding();
-        merge(row, segments, step, coding.width);
-        workspace_.kernels.hadamard(row.sums, coding);
-        std::copy_n(row.sums, coding.size, data_.out + head * coding.size);
+        const float total = segments == 1 ? *row.totals : merge(row, segments, step, coding.width);
+        float* out = data_.out + head * coding.size;
+        const bool padded = coding.width > coding.size;
+        workspace_.kernels.hadamard(row.sums, coding.width, 1 / total, coding, padded ? row.sums : out);
+        if (padded) std::copy_n(row.sums, coding.size, out);
     }
 
     void attendWhole(std::span<const Block> blocks) const {

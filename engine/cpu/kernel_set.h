@@ -119,8 +119,9 @@ struct KernelSet {
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
     void (*rotate)(float* head, const float* angles, int pairs, bool adjacent);
     void (*toHalves)(const float* in, uint16_t* out, int count);
-    /// Turns a padded vector as the coding asks. Doing it again turns it back.
-    void (*hadamard)(float* vector, const graph::CacheCoding& coding);
+    /// Scales `count` values, pads them to the coding's width, and turns them as it asks, which is its own
+    /// inverse. `out` may be `in`.
+    void (*hadamard)(const float* in, int count, float factor, const graph::CacheCoding& coding, float* out);
     /// Writes a byte for each code, and returns their scale.
     float (*quantizeBlock)(const float* block, const graph::CacheCoding& coding, int8_t* codes);
 

@@ -32,16 +32,11 @@ struct Place {
     int inTile;
 };
 
-void setNibble(uint8_t& byte, int high, int8_t code) {
-    byte = (byte & (0xF0 >> 4 * high)) | (code & 0xF) << 4 * high;
-}
-
 /// Stores the scales, and calls storeCodes(first dimension, codes) for each block.
 template <class StoreCodes>
 void quantize(const float* given, const CacheCoding& coding, const Place& place, const KvCache::Tools& tools,
               const StoreCodes& storeCodes) {
-    for (int i = 0; i < coding.width; ++i) tools.vector[i] = i < coding.size ? given[i] : 0;
-    tools.kernels.hadamard(tools.vector, coding);
+    tools.kernels.hadamard(given, coding.size, 1, coding, tools.vector);
     uint16_t* scale = place.halves() + keyTile * coding.width * coding.bits / 16 + place.inTile;
     for (int first = 0; first < coding.width; first += cacheBlock, scale += keyTile) {
         std::array<int8_t, cacheBlock> codes;
@@ -84,7 +79,9 @@ bool storeValue(const float* value, const CacheCoding& coding, const Place place
         if (coding.bits == 8) {
             std::copy(codes.begin(), codes.end(), line);
         } else {
-            for (int i = 0; i < cacheBlock; ++i) setNibble(line[i], place.inTile % 2, codes[i]);
+            const int shift = place.inTile % 2 * 4;
+            for (int i = 0; i < cacheBlock; ++i)
+                line[i] = (line[i] & (0xF0 >> shift)) | (codes[i] & 0xF) << shift;
         }
     });
     return true;

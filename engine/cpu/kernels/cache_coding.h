@@ -21,18 +21,22 @@ constexpr HadamardMatrix hadamardMatrix = [] {
 }();
 
 template <class V>
-void hadamard(float* vector, const graph::CacheCoding& coding) {
-    if (coding.rotation == 1) return;
-    const auto factor = V::splat(1 / __builtin_sqrtf(coding.rotation));
+void hadamard(const float* in, int count, float factor, const graph::CacheCoding& coding, float* vector) {
+    const int width = coding.width;
+    const int rotation = coding.rotation;
+    if (rotation > 1) factor /= __builtin_sqrtf(rotation);
+    for (int at = 0; at < width; at += floatLanes)
+        storeSome<V>(vector + at, loadSome<V>(in + at, count - at) * V::splat(factor), width - at);
+    if (rotation == 1) return;
     // Within a vector it is a product with the matrix, as that needs no shuffles.
-    for (float* run = vector; run < vector + coding.width; run += floatLanes) {
+    for (float* run = vector; run < vector + width; run += floatLanes) {
         auto sum = V::splat(0);
         for (int i = 0; i < floatLanes; ++i)
             sum = V::fma(V::splat(run[i]), V::loadFloats(hadamardMatrix.rows[i]), sum);
-        V::store(run, sum * factor);
+        V::store(run, sum);
     }
-    for (int apart = floatLanes; apart < coding.rotation; apart *= 2) {
-        for (int at = 0; at < coding.width; at += floatLanes) {
+    for (int apart = floatLanes; apart < rotation; apart *= 2) {
+        for (int at = 0; at < width; at += floatLanes) {
             if (at & apart) continue;
             const auto a = V::loadFloats(vector + at);
             const auto b = V::loadFloats(vector + at + apart);
@@ -81,11 +85,13 @@ float quantizeBlock(const float* block, const graph::CacheCoding& coding, int8_t
     }
     const auto gain = V::splat(1) + along / squares;
     float gains[floatLanes];
-    float misfits[floatLanes];
+    float fits[floatLanes];
     V::store(gains, gain);
-    V::store(misfits, (errors - along * along / squares) / (squares * gain * gain));
+    const auto fit = (along * along / squares - errors) / (squares * gain * gain);
+    V::store(fits, fit);
+    const float bestFit = V::largest(fit);
     int best = 0;
-    for (int trial = 1; trial < floatLanes; ++trial) best = misfits[trial] < misfits[best] ? trial : best;
+    for (int trial = floatLanes - 1; trial >= 0; --trial) best = fits[trial] == bestFit ? trial : best;
     for (int half = 0; half < 2; ++half)
         V::storeBytes(codes + half * floatLanes,
                       nearestCode<V>(halves[half] * V::splat(factors[best]), limit));
