@@ -84,8 +84,7 @@ struct Sizes {
 
 /// A way to do the second step.
 struct Method {
-    const char* shader;
-    uint32_t rows;   ///< Of a workgroup.
+    Kernel kernel;
     uint32_t tasks;  ///< Workgroups in each split.
     uint32_t step;   ///< Positions that a workgroup takes at a time.
 };
@@ -104,6 +103,7 @@ public:
           tokens_(call.batch.tokens),
           heads_(call.op.shape.heads),
           kvHeads_(call.op.shape.kvHeads),
+          group_(heads_ / kvHeads_),
           queries_(call.scratch.part(0, sizes_.queryBytes)),
           partials_(call.scratch.part(sizes_.queryBytes, sizes_.sumBytes + sizes_.softmaxBytes)) {}
 
@@ -162,21 +162,47 @@ private:
             parameters, groupsFor(tokens_ * (heads_ + 2 * kvHeads_)));
     }
 
-    Method chooseMethod() const {
-        const uint32_t group = heads_ / kvHeads_;
-        const uint32_t sharedBytes = recorder_.features().sharedBytes;
-        if (call_.batch.oneSequence && tokens_ >= 8 && tokens_ * group >= 16) {
-            for (const uint32_t rows : {64, 32, 16}) {
-                // The sums must fit the registers, and attention_tiles.comp's arrays the shared memory.
-                if (rows * sizes_.values.width <= 64 * threads && 8192 + 304 * rows <= sharedBytes &&
-                    rows < 2 * tokens_ * group) {
-                    return {"attention_tiles", rows, divideUp(tokens_ * group, rows) * kvHeads_, tile};
-                }
-            }
+    Method byRuns(Kernel made, uint32_t rows) const {
+        return {std::move(made), divideUp(tokens_ * group_, rows) * kvHeads_, tile};
+    }
+
+    std::optional<Method> onMatrices(const Features& features) const {
+        const auto [m, n, k] = features.matrix;
+        // Each subgroup keeps the queries and the sums of m rows in its registers.
+        if (features.path != KernelPath::CooperativeMatrix || std::min({m, n, k}) < 8 ||
+            features.subgroupSize < m || tile / m * features.subgroupSize > features.maxWorkgroupSize ||
+            sizes_.keys.width + sizes_.values.width > 512 || features.sharedBytes < 24 * 1024) {
+            return std::nullopt;
         }
-        const uint32_t fitting = (sharedBytes - 4096) / (640 + 4 * sizes_.queryWidth);
-        const uint32_t rows = divideUp(group, divideUp(group, std::min(fitting, 8U)));
-        return {"attention_token", rows, tokens_ * kvHeads_ * divideUp(group, rows), threads};
+        Kernel made = kernel("attention_cooperative", {tile, m, n, k});
+        made.constants[0] = tile / m * features.subgroupSize;
+        return byRuns(std::move(made), tile);
+    }
+
+    std::optional<Method> inTiles(const Features& features) const {
+        for (const uint32_t rows : {64, 32, 16}) {
+            const bool fitsRegisters = rows * sizes_.values.width <= 64 * threads;
+            const uint32_t sharedBytes = 8192 + 304 * rows;
+            if (fitsRegisters && sharedBytes <= features.sharedBytes && rows < 2 * tokens_ * group_)
+                return byRuns(kernel("attention_tiles", {rows}), rows);
+        }
+        return std::nullopt;
+    }
+
+    Method byToken(const Features& features) const {
+        const uint32_t sharedBytesPerRow = 5 * threads + 4 * sizes_.queryWidth;
+        const uint32_t mostRows = std::min((features.sharedBytes - 32 * threads) / sharedBytesPerRow, 8U);
+        const uint32_t parts = divideUp(group_, mostRows);
+        return {kernel("attention_token", {divideUp(group_, parts)}), tokens_ * kvHeads_ * parts, threads};
+    }
+
+    Method chooseMethod() const {
+        const Features& features = recorder_.features();
+        if (call_.batch.oneSequence && tokens_ >= 8) {
+            if (auto method = onMatrices(features)) return *method;
+            if (auto method = inTiles(features)) return *method;
+        }
+        return byToken(features);
     }
 
     void attend(const Method& method, uint32_t splits) const {
@@ -194,8 +220,8 @@ private:
             setPartials(parameters, recorder_.write(partials_), splits);
             parameters.begin = begin;
             parameters.end = std::min(begin + span, reach);
-            recorder_.dispatch(kernel(method.shader, {method.rows}), parameters,
-                               groupsFor(method.tasks, splits), workPerPosition * (parameters.end - begin));
+            recorder_.dispatch(method.kernel, parameters, groupsFor(method.tasks, splits),
+                               workPerPosition * (parameters.end - begin));
         }
     }
 
@@ -211,6 +237,7 @@ private:
     uint32_t tokens_;
     uint32_t heads_;
     uint32_t kvHeads_;
+    uint32_t group_;
     Slice queries_;
     Slice partials_;
 };

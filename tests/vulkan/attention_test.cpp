@@ -23,7 +23,7 @@ class AttentionTest : public QObject {
 
     /// Products on cooperative matrices have f16 operands.
     static double toleranceOf(const vulkan::Features& features) {
-        return features.path == vulkan::KernelPath::CooperativeMatrix ? 1e-3 : 1e-5;
+        return features.path == vulkan::KernelPath::CooperativeMatrix ? 2e-3 : 1e-5;
     }
 
     std::shared_ptr<Buffer> filled(size_t bytes, uint8_t value) const {
@@ -74,28 +74,41 @@ class AttentionTest : public QObject {
     }
 
 private slots:
-    void matchesDefinition() {
+    void matchesDefinition_data() {
+        QTest::addColumn<AttentionShape>("shape");
+        QTest::addColumn<CacheTypes>("types");
+        QTest::addColumn<vulkan::KernelPath>("path");
         const std::pair<AttentionShape, CacheTypes> cases[] = {
             {{1, 1, 2, 1}, {F16, F16}},     {{6, 2, 64, 64}, {F16, F16}},    {{11, 1, 80, 40}, {F16, F16}},
             {{4, 2, 80, 36}, {Q8_0, Q4_0}}, {{2, 2, 128, 96}, {Q4_0, Q8_0}}, {{2, 1, 256, 256}, {Q4_0, F16}},
             {{1, 1, 576, 544}, {F16, Q8_0}}};
-        for (const vulkan::DeviceInfo& device : test::testDevicePaths()) {
-            if (device.features.path == vulkan::KernelPath::IntegerDot) continue;
+        for (const vulkan::KernelPath path : info_.features.paths) {
+            if (path == vulkan::KernelPath::IntegerDot) continue;  // It attends as the float path does.
             for (const auto& [shape, types] : cases) {
-                const double error =
-                    checkOf(shape, {200, 3, 200, 1, types}, device.features).worstOfConversations();
-                QVERIFY2(error < toleranceOf(device.features),
-                         fmt::format("key size {}: {}", shape.keySize, error).c_str());
+                const std::string name = fmt::format("{}/{}x{}", pathName(path), shape.heads, shape.keySize);
+                QTest::newRow(name.c_str()) << shape << types << path;
             }
         }
     }
 
+    void matchesDefinition() {
+        QFETCH(AttentionShape, shape);
+        QFETCH(CacheTypes, types);
+        QFETCH(vulkan::KernelPath, path);
+        vulkan::Features features = info_.features;
+        features.path = path;
+        const double error = checkOf(shape, {200, 3, 200, 1, types}, features).worstOfConversations();
+        QVERIFY2(error < toleranceOf(features), fmt::format("{}", error).c_str());
+    }
+
     void fitsTheSmallestSharedMemoryAndShortSubmissions() {
         vulkan::Features features = info_.features;
-        features.sharedBytes = 16384;
         features.submissionWork = 1;
-        auto check = checkOf({6, 2, 64, 64}, {200, 3, 200}, features);
-        QVERIFY(check.worstOfConversations() < toleranceOf(features));
+        for (const uint32_t bytes : {features.sharedBytes, 16384U}) {
+            features.sharedBytes = bytes;
+            QVERIFY(checkOf({6, 2, 64, 64}, {200, 3, 200}, features).worstOfConversations() <
+                    toleranceOf(features));
+        }
     }
 
     void reachesFarPositions() {
@@ -123,7 +136,7 @@ private slots:
             const test::AttentionBatch batch =
                 test::AttentionCheck(op, types, cpu).naturalBatch(withRun({}, 0, 0, 70));
             const double error = test::relativeError(onGpu(op, limits, info_.features)(batch), cpu(batch));
-            QVERIFY2(error < 10 * toleranceOf(info_.features),
+            QVERIFY2(error < 1e-4 + toleranceOf(info_.features),
                      fmt::format("key size {}: {}", shape.keySize, error).c_str());
         }
     }

@@ -8,7 +8,6 @@ layout(constant_id = 13) const float valueFirstPeak = 0;
 layout(constant_id = 14) const float valuePeakStep = 0;
 
 const uint trials = 16;
-const float largestHalf = 65504;
 
 // What a trial multiplies by, the scale that undoes it, and how well that fits.
 shared vec3 outcomes[mostBlocks * trials];

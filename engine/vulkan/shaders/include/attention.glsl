@@ -32,6 +32,7 @@ const uint queryWidth = keyBlocks * block;
 // Finite, so that a row which sees nothing gets weights of 0 and not NaN.
 const float lowestScore = -1e38;
 const float hiddenScore = -2e38;
+const float largestHalf = 65504;
 
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Quads { vec4 at[]; };
 layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Octets16 { uvec4 at[]; };
