@@ -40,7 +40,8 @@ bool numbersExperts(std::string_view before) {
 Part partByWords(std::string_view name, bool inLayer) {
     if (hasAny(name, {"norm", ".ln.", ".ln1.", ".ln2.", ".ln_", "_ln."})) return Part::Norms;
     if (hasAny(name, {"exps.", "experts."}) && !hasAny(name, {"shared"})) return Part::Experts;
-    if (hasAny(name, {"ssm_", ".ssm.", "time_mix", "shortconv", "mamba", "linear_attn"})) return Part::Recurrent;
+    if (hasAny(name, {"ssm_", ".ssm.", "time_mix", "shortconv", "mamba", "linear_attn"}))
+        return Part::Recurrent;
     if (hasAny(name, {"attn", "attention", ".indexer."})) return Part::Attention;
     if (hasAny(name, {"embd", "embed", ".wte.", ".wpe.", "token_types"})) return Part::Embedding;
     if (hasAny(name, {"ffn", "mlp", "channel_mix", "feed_forward", ".ff.", "exp_probs", "moe", "dense"})) {

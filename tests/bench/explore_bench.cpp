@@ -53,7 +53,9 @@ public:
         const auto largest = std::max_element(tensors.begin(), tensors.end(),
                                               [](const auto& a, const auto& b) { return a.bytes < b.bytes; });
         watch("Select in the map", 20, [&](int) { press<PrecisionMap>(Qt::Key_Right); });
-        watch("Select the largest tensor", 1, [&](int) { if (!tensors.empty()) exploration.select(largest - tensors.begin()); });
+        watch("Select the largest tensor", 1, [&](int) {
+            if (!tensors.empty()) exploration.select(largest - tensors.begin());
+        });
         watch(
             "Wait for statistics", 1, [](int) {},
             [&] { return exploration.pass() != Exploration::Pass::Measuring; });

@@ -47,8 +47,7 @@ private slots:
     void statsNamesOddTensorsOnStderr() {
         const test::CliResult result = runCli({"stats", path_});
         QCOMPARE(result.status, 0);
-        QVERIFY(
-            QString::fromStdString(result.out).simplified().contains("unreadable coded Q4_0 -10 2 -3"));
+        QVERIFY(QString::fromStdString(result.out).simplified().contains("unreadable coded Q4_0 -10 2 -3"));
         QVERIFY(QString::fromStdString(result.err).contains("odd holds 1 NaN and 0 Inf"));
     }
 

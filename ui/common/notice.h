@@ -20,7 +20,8 @@ public:
     /// Replaces the text and withdraws any offer.
     void say(const QString& text);
     QString text() const;
-    /// Adds a button after any others. With `choices` there is a list too, and `action` is told the one picked.
+    /// Adds a button after any others. With `choices` there is a list too, and `action` is told the one
+    /// picked.
     void offer(const QString& caption, std::function<void(const QString& choice)> action,
                const QStringList& choices = {});
 

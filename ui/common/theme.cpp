@@ -36,8 +36,9 @@ constexpr std::array<TokenColours, 31> tokens{{
     {"warningBorder", 0xe9cf94, 0x54461f}, {"good", 0x17753f, 0x5fcf94},
     {"danger", 0xbe2b2b, 0xff8a80},        {"plot", 0x3f78dc, 0x4f86e6},
     {"plotSoft", 0x8fb3f0, 0x9dbdff},      {"positive", 0xc24e00, 0xff8f33},
-    {"negative", 0x1558c8, 0x3f97ff}, {"cache", 0xd9961a, 0xdfac45},
-    {"compute", 0x2a9d6f, 0x4db88a}, {"program", 0x9a6fd0, 0xa98be0}, {"others", 0x9aa2b1, 0x505767},
+    {"negative", 0x1558c8, 0x3f97ff},      {"cache", 0xd9961a, 0xdfac45},
+    {"compute", 0x2a9d6f, 0x4db88a},       {"program", 0x9a6fd0, 0xa98be0},
+    {"others", 0x9aa2b1, 0x505767},
 }};
 static_assert(tokens.size() == static_cast<size_t>(Token::Others) + 1);
 

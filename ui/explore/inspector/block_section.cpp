@@ -130,9 +130,9 @@ void BlockSection::adopt(const Block& block, size_t marked) {
 }
 
 void BlockSection::describe(size_t index) {
+    const uint64_t column = block_.start.column + index;
     QStringList facts{tr("Column %1: %2")
-                          .arg(numberText(static_cast<qint64>(block_.start.column + index)),
-                               weightText(block_.values[index], 4))};
+                          .arg(numberText(static_cast<qint64>(column)), weightText(block_.values[index], 4))};
     if (!block_.codes.empty()) {
         facts << tr("code %1").arg(valueText(block_.codes[index]))
               << groupText(block_, groupOf(block_, index), 3);

@@ -23,5 +23,4 @@ void paintFills(QPainter& painter, const QRect& area, const std::vector<Fill>& f
 /// Black or white, whichever shows on `fill`.
 QColor inkOn(const Fill& fill);
 
-
 }  // namespace qs::ui
