@@ -16,6 +16,10 @@ set_source_files_properties(support/attention_check.cpp support/tiny_model.cpp P
 target_compile_definitions(qs_test_support PRIVATE
     QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
 
+# An object, as nothing refers to it and a static library would leave it out.
+add_library(qs_own_folders OBJECT own_folders.cpp)
+target_link_libraries(qs_own_folders PUBLIC qs_test_support)
+
 # FOLDER/NAME_test.cpp becomes the program and the CTest test FOLDER_NAME.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
 foreach(source IN LISTS test_sources)
@@ -26,7 +30,7 @@ foreach(source IN LISTS test_sources)
     endif()
     add_executable(${name} "${source}")
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
-    target_link_libraries(${name} PRIVATE qs_test_support)
+    target_link_libraries(${name} PRIVATE qs_own_folders)
     if(name MATCHES "^ui_")
         target_link_libraries(${name} PRIVATE qs_ui)
     elseif(name MATCHES "^cli_")
@@ -52,7 +56,7 @@ target_link_libraries(make_model PRIVATE qs_test_models)
 
 if(QUANTSCOPE_WINDOW)
     add_executable(explore_bench bench/explore_bench.cpp)
-    target_link_libraries(explore_bench PRIVATE qs_test_support qs_ui)
+    target_link_libraries(explore_bench PRIVATE qs_own_folders qs_ui)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

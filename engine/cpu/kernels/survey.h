@@ -69,7 +69,8 @@ void countBins(const Element* values, int count, const Bins<Sum>& given, uint32_
         for (int at = 0; at < size; ++at) {
             const Sum value = values[first + at];
             const Sum place = (value - bins.low) * bins.scale;
-            const Sum bin = (value >= bins.low) & (value <= bins.high) ? place : bins.outside;
+            const bool inside = (value >= bins.low) & (value <= bins.high);
+            const Sum bin = inside ? place : bins.outside;
             chosen[at] = static_cast<int>(bin) * countersPerBin + (at & (countersPerBin - 1));
         }
 #pragma GCC unroll 8
