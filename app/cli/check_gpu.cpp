@@ -58,7 +58,8 @@ private:
             fmt::print("{} ({}), {} kernels, {} of {} layers\n", printable(device.name),
                        printable(device.driver), path, budget.gpuLayers, budget.layers);
         }
-        const Comparisons ops = checkOps(model, device, budget.options.cache, TerminalProgress().progress());
+        const Comparisons ops =
+            checkOps(model, device, engine_.checked().cache, TerminalProgress().progress());
         if (!json) print("Op", ops);
         const Comparisons logits = checkLogits(model, budget.options, device, TerminalProgress().progress());
         const auto failure = firstFailure(ops) ? firstFailure(ops) : firstFailure(logits);

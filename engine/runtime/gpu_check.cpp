@@ -167,6 +167,8 @@ std::optional<Comparison> findMismatch(const Model& model, const vulkan::DeviceI
 
 ContextOptions forLogitCheck(ContextOptions options) {
     options.length = options.batch = options.outputs = logitTokens;
+    // Over many layers, a quantized cache makes even two right answers differ by as much as the tolerance.
+    options.cache = {};
     return options;
 }
 

@@ -29,7 +29,7 @@ std::vector<Comparison> checkOps(const Model& model, const vulkan::DeviceInfo& d
 std::optional<Comparison> findMismatch(const Model& model, const vulkan::DeviceInfo& device,
                                        graph::CacheTypes cache, const Progress& progress);
 
-/// With the sizes that checkLogits() loads.
+/// With the sizes and the f16 cache that checkLogits() loads.
 ContextOptions forLogitCheck(ContextOptions options);
 
 /// The whole model's logits, batched and token by token, with the GPU layers that the options name and with
