@@ -101,7 +101,7 @@ private slots:
                         const auto options =
                             on(layers, {.length = length, .sequences = 1 + length % 2, .cache = cache});
                         auto placement = runtime::place(*model, options, device_);
-                        const runtime::Pipeline pipeline(std::move(placement.stages), {});
+                        const runtime::Pipeline pipeline(placement.stages, {});
                         QVERIFY(pipeline.allocated() == placement.footprints);
                         const graph::Footprint gpu = placement.footprints.onDevice();
                         QCOMPARE(driver_.counts().heldBytes,
