@@ -6,6 +6,7 @@
 #include "analysis/table_export.h"
 #include "base/system.h"
 #include "cli/command.h"
+#include "cli/figures.h"
 #include "cli/terminal.h"
 
 namespace qs::cli {
@@ -63,9 +64,7 @@ public:
         const std::vector<std::string> outputs = checkedOutputs();
         const auto file = gguf::File::open(path_);
         for (const std::string& output : outputs) file->refuseToOverwrite(output);
-        for (const std::string& problem : file->problems()) {
-            fmt::print(stderr, "Warning: {}\n", printable(problem));
-        }
+        warnOfProblems(*file);
         const std::vector<int> chosen = chooseTensors(*file, patterns_);
         write(*file, chosen);
 

@@ -5,6 +5,7 @@
 
 #include "analysis/tensor_reader.h"
 #include "base/parallel.h"
+#include "gguf/layout.h"
 
 namespace qs::analysis {
 namespace {
@@ -47,7 +48,7 @@ std::vector<uint32_t> columnKeys(TensorReader& reader, uint64_t rowLength, const
 
 Region wholeRegion(const gguf::Tensor& tensor) {
     if (tensor.elements() == 0) return {};
-    const uint64_t columns = tensor.shape.empty() ? 1 : tensor.shape[0];
+    const uint64_t columns = gguf::rowLength(tensor.shape);
     return {0, 0, tensor.elements() / columns, columns};
 }
 

@@ -19,11 +19,7 @@ struct Record {
 };
 
 std::string identityOf(const gguf::File& file) {
-    std::string identity = std::to_string(sizeof(Record));
-    for (size_t index = 0, shards = file.shardPaths().size(); index < shards; ++index) {
-        identity += '\n' + file.shard(index).mapping->stamp();
-    }
-    return identity;
+    return std::to_string(sizeof(Record)) + gguf::stampsOf(file);
 }
 
 }  // namespace

@@ -57,6 +57,14 @@ const Shard& File::shard(size_t index) const {
     return shards_.at(index);
 }
 
+std::string stampsOf(const File& file) {
+    std::string stamps;
+    for (size_t index = 0, shards = file.shardPaths().size(); index < shards; ++index) {
+        stamps += '\n' + file.shard(index).mapping->stamp();
+    }
+    return stamps;
+}
+
 uint64_t File::fileBytes() const {
     uint64_t total = 0;
     for (const Shard& shard : shards_) total += shard.mapping->bytes().size();

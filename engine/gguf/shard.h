@@ -29,6 +29,9 @@ struct Shard {
     std::string fileName() const { return mapping->path().filename().string(); }
 };
 
+/// The stamps of all its shards, a line each, for keying what is cached about a file.
+std::string stampsOf(const File& file);
+
 /// Reads the metadata and the tensor table as they are stored; throws if that cannot be done.
 Shard readShard(const std::filesystem::path& path);
 

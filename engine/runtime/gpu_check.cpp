@@ -128,10 +128,7 @@ std::string identityOf(const Model& model, const vulkan::DeviceInfo& device, Cac
     std::string identity =
         fmt::format("{}\n{} {}\n{} {}", device.identity, vulkan::pathName(device.features.path),
                     device.features.subgroupSize, cacheTypeName(cache.keys), cacheTypeName(cache.values));
-    for (size_t index = 0, count = model.file().shardPaths().size(); index < count; ++index) {
-        identity += "\n" + model.file().shard(index).mapping->stamp();
-    }
-    return identity;
+    return identity + gguf::stampsOf(model.file());
 }
 
 }  // namespace
