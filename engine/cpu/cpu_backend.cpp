@@ -69,6 +69,7 @@ public:
         team_.run([&] {
             for (Value index = first; index < end; ++index) {
                 if (stop.stop_requested()) throw Cancelled();
+                if (batch.onAdvance) batch.onAdvance(static_cast<float>(index) / graph_.nodes().size());
                 const Node& node = graph_.nodes()[index];
                 const Step step = {batch,      index,       batch.rowsOf(node),
                                    node.width, data(index), layout_.vectors[index]};
@@ -83,6 +84,23 @@ public:
 
     Footprint allocated() const override { return {.cache = cache_.size(), .scratch = scratch_.size()}; }
 
+    size_t cacheBytes(int positions) const override {
+        size_t bytes = 0;
+        for (const std::span<uint8_t> part : cacheParts(positions)) bytes += part.size();
+        return bytes;
+    }
+
+    void copyCache(CacheCopy way, int positions, uint8_t* memory) override {
+        for (const std::span<uint8_t> part : cacheParts(positions)) {
+            if (way == CacheCopy::Out) {
+                std::copy(part.begin(), part.end(), memory);
+            } else {
+                std::copy_n(memory, part.size(), part.begin());
+            }
+            memory += part.size();
+        }
+    }
+
 private:
     struct Step {
         const Batch& batch;
@@ -92,6 +110,19 @@ private:
         float* out;
         Vectors<float> vectors;
     };
+
+    KvCache cacheOf(const Attention& op, Value node) const {
+        return {op.shape, plan_.limits, cache_.data() + plan_.cacheOffsets[node]};
+    }
+
+    std::vector<std::span<uint8_t>> cacheParts(int positions) const {
+        std::vector<std::span<uint8_t>> parts;
+        for (Value node = 0; node < static_cast<Value>(graph_.nodes().size()); ++node) {
+            if (const auto* op = std::get_if<Attention>(&graph_.nodes()[node].op))
+                cacheOf(*op, node).listParts(positions, parts);
+        }
+        return parts;
+    }
 
     const float* row(Value value, size_t index) const { return data(value) + index * graph_.width(value); }
 
@@ -156,7 +187,7 @@ private:
     }
 
     void execute(const Attention& op, const Step& step) const {
-        const KvCache cache(op.shape, plan_.limits, cache_.data() + plan_.cacheOffsets[step.node]);
+        const KvCache cache = cacheOf(op, step.node);
         runAttention(op,
                      {step.batch.tokens, data(op.queries), data(op.keys), data(op.values), cache, step.out},
                      workspace_);

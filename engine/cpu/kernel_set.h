@@ -118,6 +118,8 @@ struct KernelSet {
     void (*rmsNorm)(const float* in, const float* gain, float epsilon, float* out, int count);
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
     void (*rotate)(float* head, const float* angles, int pairs, bool adjacent);
+    /// The sum of e^(value - offset).
+    float (*sumExponentials)(const float* values, int count, float offset);
     void (*toHalves)(const float* in, uint16_t* out, int count);
     /// Scales `count` values, pads them to the coding's width, and turns them as it asks, which is its own
     /// inverse. `out` may be `in`.

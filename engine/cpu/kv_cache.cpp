@@ -115,6 +115,13 @@ CachedTiles KvCache::values(size_t sequence, int head) const {
     return tilesAt(keys(sequence, head).bytes + codedBytes(keyCoding_, positions_), valueCoding_);
 }
 
+void KvCache::listParts(int positions, std::vector<std::span<uint8_t>>& parts) const {
+    for (int head = 0; head < static_cast<int>(heads_); ++head) {
+        for (const CachedTiles& tiles : {keys(0, head), values(0, head)})
+            parts.emplace_back(tiles.bytes, divideUp(positions, keyTile) * tiles.tileBytes);
+    }
+}
+
 void KvCache::store(const graph::BatchToken& token, int head, const float* key, const float* value,
                     const Tools& tools) const {
     const bool cached =

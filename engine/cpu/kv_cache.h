@@ -25,6 +25,8 @@ public:
 
     CachedTiles keys(size_t sequence, int head) const;
     CachedTiles values(size_t sequence, int head) const;
+    /// Adds the memory that holds the first `positions` of sequence 0.
+    void listParts(int positions, std::vector<std::span<uint8_t>>& parts) const;
 
     void store(const graph::BatchToken& token, int head, const float* key, const float* value,
                const Tools& tools) const;

@@ -32,6 +32,8 @@ struct BatchToken {
 struct Batch {
     std::span<const BatchToken> tokens;
     std::span<const float> hidden = {};  ///< A row per token, for a graph that starts from hidden states.
+    /// Told what share of the pass is done, by a backend that is slow enough for that to matter.
+    std::function<void(float share)> onAdvance = {};
 
     int rowsOf(const Node& node) const {
         const auto counts = [&](const BatchToken& token) {
@@ -58,6 +60,8 @@ struct Loading {
 
 struct Plan;
 
+enum class CacheCopy : uint8_t { Out, In };
+
 /// A graph with its memory.
 class Executor {
 public:
@@ -66,6 +70,10 @@ public:
     virtual std::span<float> run(const Batch& batch, const std::stop_token& stop) = 0;
     /// Counted from the allocations themselves.
     virtual Footprint allocated() const = 0;
+
+    /// What the first `positions` of sequence 0 take in all caches, and a copy of those to or from RAM.
+    virtual size_t cacheBytes(int positions) const = 0;
+    virtual void copyCache(CacheCopy way, int positions, uint8_t* memory) = 0;
 };
 
 /// One whose values are in RAM, so that another backend can take over some of its nodes.

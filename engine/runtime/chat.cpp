@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.h"
 #include "integrity/pins.h"
 #include "runtime/generator.h"
 #include "text/model_template.h"
+#include "text/thinking.h"
 
 namespace qs::runtime {
 namespace {
@@ -25,14 +27,36 @@ std::vector<size_t> possibleCuts(Messages messages) {
     return cuts;
 }
 
+/// Whether these are ids of this vocabulary, and spell `text` in it.
+bool spells(const text::Tokenizer& tokenizer, std::span<const text::Token> tokens, std::string_view text) {
+    text::Detokenizer detokenizer(tokenizer, true);
+    std::string spelled;
+    for (const text::Token token : tokens) {
+        if (token < 0 || static_cast<size_t>(token) >= tokenizer.size()) return false;
+        spelled += detokenizer.push(token);
+    }
+    return spelled == text;
+}
+
+/// Of all that a reply says, only the marks around its thinking may become control tokens.
+void appendReply(text::MarkedText& prompt, std::string_view reply, size_t skipped) {
+    const text::ReplyParts parts = text::splitThinking(reply);
+    for (const std::string_view part : {parts.thinking, parts.answer}) {
+        if (part.empty()) continue;
+        const size_t begin = prompt.text.size() + (part.data() - reply.data()) - skipped;
+        prompt.userRanges.push_back({begin, begin + part.size()});
+    }
+    prompt.text += reply.substr(skipped);
+}
+
 }  // namespace
 
 Chat::Chat(std::shared_ptr<const gguf::File> file, const ChatOptions& options, const Progress& progress)
-    : file_(std::move(file)), templateSource_(options.chatTemplate) {
+    : file_(std::move(file)) {
     integrity::throwIfPinBroken(*file_, progress);
-    if (templateSource_.empty()) templateSource_ = text::templateSource(file_->metadata());
-    generator_ = std::make_unique<Generator>(std::make_shared<const Model>(file_), options.context,
-                                             options.preTokenizer, progress);
+    const auto model = std::make_shared<const Model>(file_);
+    setFormat(options.preTokenizer, options.chatTemplate);
+    generator_ = std::make_unique<Generator>(model, options.context, progress);
 }
 
 Chat::~Chat() = default;
@@ -49,40 +73,81 @@ int Chat::cachedTokens() const {
     return generator_->cachedTokens();
 }
 
+const std::shared_ptr<CacheShelf>& Chat::shelf() const {
+    return generator_->shelf();
+}
+
+void Chat::setFormat(const std::string& preTokenizer, const std::string& chatTemplate) {
+    if (!tokenizer_ || preTokenizer != preTokenizer_) {
+        file_->throwIfChanged();
+        tokenizer_ = std::make_unique<text::Tokenizer>(file_->metadata(), preTokenizer);
+        preTokenizer_ = preTokenizer;
+    }
+    const std::string_view source =
+        chatTemplate.empty() ? text::templateSource(file_->metadata()) : chatTemplate;
+    if (source == templateSource_) return;
+    templateSource_ = source;
+    template_.reset();
+}
+
 Reply Chat::reply(Messages messages, const ReplyOptions& options) {
     const int wanted = options.maxTokens < 0 ? contextLength() : std::max(options.maxTokens, 1);
-    const int roomForReply = std::max(1, std::min({wanted, contextLength() / 4, 1024}));
-    const auto tooLong = [&](const std::vector<text::Token>& prompt) {
-        return std::ssize(prompt) + roomForReply > contextLength();
-    };
+    const int longest = contextLength() - std::max(1, std::min({wanted, contextLength() / 4, 1024}));
 
-    size_t dropped = 0;
-    auto prompt = promptFor(messages, 0);
-    if (const auto cuts = possibleCuts(messages); tooLong(prompt) && !cuts.empty()) {
-        dropped = *std::partition_point(cuts.begin(), cuts.end() - 1,
-                                        [&](size_t cut) { return tooLong(promptFor(messages, cut)); });
-        prompt = promptFor(messages, dropped);
+    SentPrompt sent;
+    Prompt prompt = promptFor(messages, options, sent);
+    if (const auto cuts = possibleCuts(messages); prompt.size() > longest && !cuts.empty()) {
+        // Each new cut means reading the whole prompt again, so turns go a quarter of the context at a time.
+        const int target = prompt.size() - roundUp(prompt.size() - longest, divideUp(contextLength(), 4));
+        const auto cutAt = [&](size_t cut) {
+            sent.droppedMessages = static_cast<int>(cut);
+            return promptFor(messages, options, sent);
+        };
+        prompt = cutAt(*std::partition_point(cuts.begin(), cuts.end() - 1,
+                                             [&](size_t cut) { return cutAt(cut).size() > target; }));
     }
+    if (options.onSent) options.onSent(sent);
+
     ReplyOptions withTurnEnd = options;
     if (const auto turnEnd = text::builtinTurnEnd(templateSource_))
         withTurnEnd.stopStrings.emplace_back(*turnEnd);
-    Reply reply = generator_->generate(prompt, withTurnEnd, true);
-    reply.droppedMessages = static_cast<int>(dropped);
+    Reply reply = generator_->generate(*tokenizer_, prompt, withTurnEnd);
+    reply.droppedMessages = sent.droppedMessages;
     return reply;
 }
 
 Reply Chat::complete(std::string_view prompt, const ReplyOptions& options) {
     text::MarkedText marked = {std::string(prompt)};
     if (!prompt.empty()) marked.userRanges.push_back({0, prompt.size()});
-    return generator_->generate(generator_->tokenizer().encodePrompt(marked), options, prompt.empty());
+    return generator_->generate(*tokenizer_, {tokenizer_->encodePrompt(marked), {}, prompt.empty()}, options);
 }
 
-std::vector<text::Token> Chat::promptFor(Messages messages, size_t dropped) {
+/// Leaves out `sent.droppedMessages`, and fills in the rest of `sent`.
+Prompt Chat::promptFor(Messages messages, const ReplyOptions& options, SentPrompt& sent) {
     if (!template_) template_ = text::modelTemplate(file_->metadata(), templateSource_);
     const size_t system = systemMessages(messages);
     std::vector kept(messages.begin(), messages.begin() + system);
-    kept.insert(kept.end(), messages.begin() + system + dropped, messages.end());
-    return generator_->tokenizer().encodePrompt(template_->render(kept));
+    kept.insert(kept.end(), messages.begin() + system + sent.droppedMessages, messages.end());
+    text::MarkedText rendered = template_->render(kept, true, options.thinking);
+
+    const ReplyStart& start = options.start;
+    const std::string opened(text::openedThinking(rendered.text));
+    sent.openedThinking = start.text.empty() ? opened : "";
+    const size_t skipped = start.text.starts_with(opened) ? opened.size() : 0;
+    const std::string_view rest = std::string_view(start.text).substr(skipped);
+
+    Prompt prompt;
+    if (spells(*tokenizer_, start.tokens, rest)) {
+        prompt = {tokenizer_->encodePrompt(rendered), start.tokens};
+        rendered.text += rest;
+    } else {
+        appendReply(rendered, start.text, skipped);
+        prompt = {tokenizer_->encodePrompt(rendered), {}, rest.empty()};
+    }
+    const bool hasBos = !prompt.tokens.empty() && prompt.tokens.front() == tokenizer_->bos();
+    const std::string_view bos = hasBos ? tokenizer_->piece(prompt.tokens.front()) : "";
+    sent.text = rendered.text.starts_with(bos) ? rendered.text : std::string(bos) + rendered.text;
+    return prompt;
 }
 
 }  // namespace qs::runtime

@@ -10,7 +10,9 @@
 
 namespace qs::runtime {
 
+class CacheShelf;
 class Generator;
+struct Prompt;
 
 struct ChatOptions {
     ContextOptions context = {};
@@ -18,7 +20,7 @@ struct ChatOptions {
     std::string chatTemplate = {};  ///< Jinja source that replaces the file's, if not empty.
 };
 
-/// One conversation's cache on a model. Use it from one thread at a time.
+/// A model that answers conversations, one at a time. Use it from one thread at a time.
 class Chat {
 public:
     /// Throws text::UnknownPreTokenizer, or an Error that says why the file cannot run. That includes a
@@ -28,9 +30,13 @@ public:
     ~Chat();
 
     int contextLength() const;
-    /// Any thread may call these two, even during a reply.
+    /// Any thread may call these three, even during a reply.
     const Setup& setup() const;
     int cachedTokens() const;
+    const std::shared_ptr<CacheShelf>& shelf() const;
+
+    /// Changes those two options without loading again. Throws text::UnknownPreTokenizer.
+    void setFormat(const std::string& preTokenizer, const std::string& chatTemplate);
 
     /// Answers the last message, reusing the cache up to the first changed token. A stop returns what there
     /// is so far. Throws text::TemplateError if the template is missing or fails, and InterruptedReply
@@ -40,12 +46,15 @@ public:
     Reply complete(std::string_view prompt, const ReplyOptions& options);
 
 private:
-    std::vector<text::Token> promptFor(std::span<const text::ChatMessage> messages, size_t dropped);
+    Prompt promptFor(std::span<const text::ChatMessage> messages, const ReplyOptions& options,
+                     SentPrompt& sent);
 
     std::shared_ptr<const gguf::File> file_;
-    std::unique_ptr<Generator> generator_;
+    std::string preTokenizer_;
+    std::unique_ptr<const text::Tokenizer> tokenizer_;
     std::string templateSource_;
     std::optional<text::ChatTemplate> template_;
+    std::unique_ptr<Generator> generator_;
 };
 
 }  // namespace qs::runtime

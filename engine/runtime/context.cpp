@@ -43,7 +43,8 @@ std::span<float> Context::run(const graph::Batch& batch, const std::stop_token& 
 }
 
 std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Outputs outputs,
-                               const BatchDone& onBatch, const std::stop_token& stop) {
+                               const BatchDone& onBatch, const std::stop_token& stop,
+                               const std::function<void(int)>& onAdvance) {
     if (position + tokens.size() > static_cast<size_t>(limits_.context)) {
         throw Error("{} tokens do not fit a context of {}. Choose a longer context.",
                     position + tokens.size(), limits_.context);
@@ -52,12 +53,20 @@ std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Ou
     const int step = outputs == Outputs::All ? limits_.outputs : limits_.batch;
     std::span<float> rows;
     for (int done = 0; done < count;) {
+        const int first = done;
         batch_.clear();
         for (const int end = std::min(count, done + step); done < end; ++done) {
             batch_.push_back(
                 {tokens[done], 0, position + done, outputs == Outputs::All || done + 1 == count});
         }
-        rows = run({batch_}, stop);
+        graph::Batch batch{batch_};
+        if (onAdvance) {
+            batch.onAdvance = [&, told = first](float share) mutable {
+                const int reached = first + static_cast<int>(share * static_cast<float>(batch_.size()));
+                if (reached > told) onAdvance(told = reached);
+            };
+        }
+        rows = run(batch, stop);
         if (onBatch) onBatch(done, rows);
     }
     return rows;

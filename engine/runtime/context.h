@@ -29,8 +29,16 @@ public:
     enum class Outputs { Last, All };
 
     /// Runs any number of tokens in sequence 0 from `position` on, in batches. Gives the last batch's rows.
+    /// Within a batch, `onAdvance` is told how many tokens the work so far amounts to.
     std::span<float> feed(std::span<const int32_t> tokens, int position, Outputs outputs = Outputs::Last,
-                          const BatchDone& onBatch = {}, const std::stop_token& stop = {});
+                          const BatchDone& onBatch = {}, const std::stop_token& stop = {},
+                          const std::function<void(int done)>& onAdvance = {});
+
+    /// What the first `positions` of sequence 0 take in the cache, and a copy of those to or from RAM.
+    size_t cacheBytes(int positions) const { return pipeline_->cacheBytes(positions); }
+    void copyCache(graph::CacheCopy way, int positions, uint8_t* memory) {
+        pipeline_->copyCache(way, positions, memory);
+    }
 
 private:
     void load(Placement placement, const Progress& progress);

@@ -6,8 +6,68 @@
 #include "runtime/stop_strings.h"
 
 namespace qs::runtime {
+namespace {
 
 using text::Token;
+
+/// Turns the chosen tokens into a reply's text and odds.
+class ReplyWriter {
+public:
+    ReplyWriter(const text::Tokenizer& tokenizer, const Prompt& prompt, const ReplyOptions& options,
+                Reply& reply)
+        : tokenizer_(tokenizer),
+          options_(options),
+          reply_(reply),
+          detokenizer_(tokenizer, prompt.startsText),
+          stops_(options.stopStrings) {
+        for (const Token token : prompt.start) detokenizer_.push(token);
+    }
+
+    bool ends(Token token) const {
+        return tokenizer_.isEnd(token) ||
+               std::count(options_.stopTokens.begin(), options_.stopTokens.end(), token) > 0;
+    }
+    bool metStopString() const { return stops_.found(); }
+
+    /// `logits` are those that it was chosen from, if odds are wanted.
+    void add(Token token, std::span<const float> logits) {
+        const text::Detokenizer before = detokenizer_;
+        const std::string text = detokenizer_.push(token);
+        reply_.tokens.push_back(token);
+        if (!logits.empty()) {
+            TokenOdds& odds = reply_.odds.emplace_back(oddsOf(logits, token, options_.alternatives));
+            odds.begin = written_;
+            odds.end = written_ += static_cast<uint32_t>(text.size());
+            for (Alternative& other : odds.alternatives) {
+                other.endsReply = ends(other.token);
+                if (!other.endsReply) other.text = text::Detokenizer(before).push(other.token);
+            }
+            if (options_.onOdds) options_.onOdds(odds);
+        }
+        emit(stops_.push(text));
+    }
+
+    void finish() {
+        emit(stops_.push(detokenizer_.flush()));
+        emit(stops_.flush());
+        std::erase_if(reply_.odds, [&](const TokenOdds& odds) { return odds.end > reply_.text.size(); });
+    }
+
+private:
+    void emit(const std::string& text) {
+        reply_.text += text;
+        if (options_.onText && !text.empty()) options_.onText(text);
+    }
+
+    const text::Tokenizer& tokenizer_;
+    const ReplyOptions& options_;
+    Reply& reply_;
+    text::Detokenizer detokenizer_;
+    StopStrings stops_;
+    uint32_t written_ = 0;
+};
+
+}  // namespace
 
 double Reply::tokensPerSecond() const {
     // The first token comes out of the prompt's pass.
@@ -17,29 +77,47 @@ double Reply::tokensPerSecond() const {
 }
 
 Generator::Generator(const std::shared_ptr<const Model>& model, const ContextOptions& options,
-                     const std::string& preTokenizer, const Progress& progress)
-    : tokenizer_(model->file().metadata(), preTokenizer),
-      context_(model, options, {}, cpu::defaultKernelSet(), progress) {}
+                     const Progress& progress)
+    : context_(model, options, {}, cpu::defaultKernelSet(), progress) {}
 
-std::span<float> Generator::readPrompt(std::span<const Token> prompt, const ReplyOptions& options,
-                                       Reply& reply) {
-    // The last token always runs, for its logits.
-    const auto change = std::mismatch(cached_.begin(), cached_.end(), prompt.begin(), prompt.end() - 1);
-    cached_.erase(change.first, cached_.end());
-    reply.cachedTokens = static_cast<int>(cached_.size());
-    const auto fresh = prompt.subspan(cached_.size());
-    const auto record = [&](int done, std::span<float>) {
-        cached_.insert(cached_.end(), prompt.begin() + cached_.size(), fresh.begin() + done);
-        cachedCount_ = static_cast<int>(cached_.size());
-        if (options.onPrompt) options.onPrompt(done, static_cast<int>(fresh.size()));
-    };
-    record(0, {});
-    return context_.feed(fresh, reply.cachedTokens, Context::Outputs::Last, record, options.stop);
+void Generator::remember(std::span<const Token> tokens, CachedText::Origin origin) {
+    cached_.append(tokens, origin);
+    cachedCount_ = cached_.size();
 }
 
-Reply Generator::generate(std::span<const Token> prompt, const ReplyOptions& options, bool startsText) {
-    if (prompt.empty()) throw Error("The prompt is empty. Give the model some text to continue.");
-    if (std::ssize(prompt) >= contextLength()) {
+std::span<float> Generator::readPrompt(const text::Tokenizer& tokenizer, const Prompt& prompt,
+                                       const ReplyOptions& options, Reply& reply) {
+    if (const uint64_t leaving = std::exchange(conversation_, options.conversation); leaving != conversation_)
+        shelf_->exchange(context_, cached_, leaving, conversation_);
+
+    std::vector<Token> tokens = cached_.respell(prompt.tokens, tokenizer);
+    if (std::ssize(tokens) + std::ssize(prompt.start) >= contextLength()) tokens = prompt.tokens;
+    const int startsAt = static_cast<int>(tokens.size());
+    tokens.insert(tokens.end(), prompt.start.begin(), prompt.start.end());
+    reply.promptTokens = static_cast<int>(tokens.size());
+    // The last token always runs, for its logits.
+    cached_.keepPrefixOf(std::span(tokens).first(tokens.size() - 1));
+    reply.cachedTokens = cached_.size();
+
+    const auto fresh = std::span(tokens).subspan(reply.cachedTokens);
+    const auto report = [&](int done) {
+        if (options.onPrompt) options.onPrompt(done, static_cast<int>(fresh.size()));
+    };
+    const auto record = [&](int done, std::span<float>) {
+        const auto upTo = [&](int end) { return std::span(tokens).first(end).subspan(cached_.size()); };
+        const int end = reply.cachedTokens + done;
+        remember(upTo(std::clamp(startsAt, cached_.size(), end)), CachedText::Origin::Prompt);
+        remember(upTo(end), CachedText::Origin::Model);
+        report(done);
+    };
+    record(0, {});
+    return context_.feed(fresh, reply.cachedTokens, Context::Outputs::Last, record, options.stop, report);
+}
+
+Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt,
+                          const ReplyOptions& options) {
+    if (prompt.size() == 0) throw Error("The prompt is empty. Give the model some text to continue.");
+    if (prompt.size() >= contextLength()) {
         throw Error(
             "The prompt takes {} tokens, which leaves no room in a context of {}. Shorten it or choose a "
             "longer context.",
@@ -47,38 +125,27 @@ Reply Generator::generate(std::span<const Token> prompt, const ReplyOptions& opt
     }
     const Stopwatch watch;
     Sampler sampler(options.sampling);
-    text::Detokenizer detokenizer(tokenizer_, startsText);
-    StopStrings stops(options.stopStrings);
     Reply reply;
-    reply.promptTokens = static_cast<int>(prompt.size());
+    ReplyWriter writer(tokenizer, prompt, options, reply);
+    std::vector<float> unpenalised;
 
-    const auto emit = [&](const std::string& text) {
-        reply.text += text;
-        if (options.onText && !text.empty()) options.onText(text);
-    };
-    const auto ends = [&](Token token) {
-        return tokenizer_.isEnd(token) ||
-               std::count(options.stopTokens.begin(), options.stopTokens.end(), token) > 0;
-    };
     const auto sampleUntilDone = [&] {
-        std::span<float> logits = readPrompt(prompt, options, reply);
+        std::span<float> logits = readPrompt(tokenizer, prompt, options, reply);
         reply.firstTokenSeconds = watch.seconds();
         if (options.maxTokens == 0) return Finish::MaxTokens;
         while (true) {
             // The output layer may be padded beyond the vocabulary.
-            const Token token =
-                sampler.pick(logits.first(std::min(logits.size(), tokenizer_.size())), cached_);
-            if (ends(token)) return Finish::EndToken;
-            reply.tokens.push_back(token);
+            logits = logits.first(std::min(logits.size(), tokenizer.size()));
+            if (options.alternatives > 0) unpenalised.assign(logits.begin(), logits.end());
+            const Token token = sampler.pick(logits, cached_.tokens());
+            if (writer.ends(token)) return Finish::EndToken;
             reply.generationSeconds = watch.seconds() - reply.firstTokenSeconds;
-            emit(stops.push(detokenizer.push(token)));
-            if (stops.found()) return Finish::StopString;
+            writer.add(token, unpenalised);
+            if (writer.metStopString()) return Finish::StopString;
             if (std::ssize(reply.tokens) == options.maxTokens) return Finish::MaxTokens;
-            if (std::ssize(cached_) + 1 == contextLength()) return Finish::ContextFull;
-            logits = context_.feed({&token, 1}, static_cast<int>(cached_.size()), Context::Outputs::Last, {},
-                                   options.stop);
-            cached_.push_back(token);
-            ++cachedCount_;
+            if (cached_.size() + 1 == contextLength()) return Finish::ContextFull;
+            logits = context_.feed({&token, 1}, cached_.size(), Context::Outputs::Last, {}, options.stop);
+            remember({&token, 1}, CachedText::Origin::Model);
         }
     };
     std::optional<vulkan::DeviceFailure> failure;
@@ -89,11 +156,10 @@ Reply Generator::generate(std::span<const Token> prompt, const ReplyOptions& opt
     } catch (const vulkan::DeviceFailure& error) {
         reply.finish = Finish::Stopped;
         failure = error;
-        cached_.clear();
+        cached_ = {};
         cachedCount_ = 0;
     }
-    emit(stops.push(detokenizer.flush()));
-    emit(stops.flush());
+    writer.finish();
     if (failure) throw InterruptedReply(*failure, std::move(reply));
     return reply;
 }

@@ -32,6 +32,19 @@ std::span<float> Pipeline::run(graph::Batch batch, const std::stop_token& stop) 
     return rows;
 }
 
+size_t Pipeline::cacheBytes(int positions) const {
+    size_t bytes = 0;
+    for (const Loaded& stage : stages_) bytes += stage.executor->cacheBytes(positions);
+    return bytes;
+}
+
+void Pipeline::copyCache(graph::CacheCopy way, int positions, uint8_t* memory) {
+    for (const Loaded& stage : stages_) {
+        stage.executor->copyCache(way, positions, memory);
+        memory += stage.executor->cacheBytes(positions);
+    }
+}
+
 Footprints Pipeline::allocated() const {
     Footprints footprints;
     for (const Loaded& stage : stages_) {

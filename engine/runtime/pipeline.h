@@ -9,8 +9,10 @@ class Pipeline {
 public:
     Pipeline(const std::vector<Stage>& stages, const graph::Loading& loading);
 
-    /// As graph::Executor::run().
+    /// These three are as in graph::Executor.
     std::span<float> run(graph::Batch batch, const std::stop_token& stop);
+    size_t cacheBytes(int positions) const;
+    void copyCache(graph::CacheCopy way, int positions, uint8_t* memory);
     Footprints allocated() const;
     /// The smallest batch for which the CPU's layers are streamed through the GPU, if any is.
     std::optional<int> streamsFrom() const { return streamsFrom_; }

@@ -3,19 +3,42 @@
 #include <functional>
 #include <stop_token>
 
+#include "runtime/odds.h"
 #include "runtime/sampler.h"
 #include "vulkan/devices.h"
 
 namespace qs::runtime {
+
+/// The beginning of a reply that the model is to go on with.
+struct ReplyStart {
+    std::string text = {};
+    /// How a model spelled it. Used if they are this model's tokens for that text; the last may end within a
+    /// character.
+    std::vector<text::Token> tokens = {};
+};
+
+struct SentPrompt {
+    std::string text;
+    int droppedMessages = 0;
+    /// The mark with which the template began the reply's thinking, if it did. The reply's text follows it.
+    std::string openedThinking;
+};
 
 struct ReplyOptions {
     Sampling sampling = {};
     int maxTokens = -1;  ///< -1 runs until the model or the context ends the reply.
     std::vector<std::string> stopStrings = {};
     std::vector<text::Token> stopTokens = {};
+    int alternatives = 0;   ///< Above 0, each token's odds are reported with this many of the likeliest.
+    ReplyStart start = {};  ///< The reply holds only what comes after it.
+    std::optional<bool> thinking = {};  ///< For a template with a switch; empty leaves it at its default.
+    uint64_t conversation = 0;          ///< When it changes, the last one's cache goes to the CacheShelf.
     /// These are called on the generating thread.
+    std::function<void(const SentPrompt& prompt)> onSent = {};
     std::function<void(int done, int total)> onPrompt = {};
     std::function<void(std::string_view text)> onText = {};
+    /// Comes before the token's text, which a stop string may yet hold back.
+    std::function<void(const TokenOdds& odds)> onOdds = {};
     std::stop_token stop = {};
 };
 
@@ -24,6 +47,7 @@ enum class Finish { EndToken, StopString, MaxTokens, ContextFull, Stopped };
 struct Reply {
     std::string text;
     std::vector<text::Token> tokens;
+    std::vector<TokenOdds> odds;  ///< If asked for, of the tokens that are in the text.
     Finish finish = Finish::EndToken;
     int promptTokens = 0;
     int cachedTokens = 0;     ///< Prompt tokens that the cache already held.

@@ -55,6 +55,35 @@ void validate(const Sampling& settings) {
     requireWithin(settings.penaltyWindow, 0, 1e9, message("penalty window"));
 }
 
+// Most blocks of logits hold none that beats those found so far, and one vectorised comparison skips them.
+void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates) {
+    constexpr size_t block = 32;
+    candidates.clear();
+    float threshold = -infinity;
+    const auto trim = [&] {
+        std::nth_element(candidates.begin(), candidates.begin() + count - 1, candidates.end(), likelier);
+        candidates.resize(count);
+        threshold = candidates.back().logit;
+    };
+    for (size_t first = 0; first < logits.size(); first += block) {
+        if (first + block <= logits.size()) {
+            int beaten = 0;
+            for (size_t index = 0; index < block; ++index) beaten += logits[first + index] <= threshold;
+            if (beaten == block) continue;
+        }
+        for (size_t token = first; token < std::min(first + block, logits.size()); ++token) {
+            if (std::isnan(logits[token])) throw brokenLogits();
+            if (logits[token] > threshold)
+                candidates.push_back({logits[token], static_cast<text::Token>(token)});
+        }
+        if (candidates.size() >= 2 * count) trim();
+    }
+    if (candidates.size() > count) trim();
+    if (count < logits.size()) return std::sort(candidates.begin(), candidates.end(), likelier);
+    if (!candidates.empty())
+        std::iter_swap(candidates.begin(), std::min_element(candidates.begin(), candidates.end(), likelier));
+}
+
 Sampler::Sampler(const Sampling& settings)
     : settings_(settings), random_(settings.seed ? *settings.seed : std::random_device()()) {
     validate(settings);
@@ -63,7 +92,7 @@ Sampler::Sampler(const Sampling& settings)
 text::Token Sampler::pick(std::span<float> logits, std::span<const text::Token> history) {
     penalise(logits, history);
     const bool greedy = settings_.temperature == 0;
-    keepLikeliest(logits, greedy ? 1 : settings_.topK == 0 ? logits.size() : settings_.topK);
+    findLikeliest(logits, greedy ? 1 : settings_.topK == 0 ? logits.size() : settings_.topK, candidates_);
     if (candidates_.empty() || candidates_.front().logit == infinity) throw brokenLogits();
     if (greedy) return candidates_.front().token;
     keepProbable();
@@ -83,37 +112,6 @@ void Sampler::penalise(std::span<float> logits, std::span<const text::Token> his
         logit -= static_cast<float>(next - first) * settings_.frequencyPenalty + settings_.presencePenalty;
         first = next;
     }
-}
-
-/// Leaves the `count` likeliest tokens, the very likeliest first. Most blocks of logits hold none that beats
-/// those found so far, and one vectorised comparison skips them.
-void Sampler::keepLikeliest(std::span<const float> logits, size_t count) {
-    constexpr size_t block = 32;
-    candidates_.clear();
-    float threshold = -infinity;
-    const auto trim = [&] {
-        std::nth_element(candidates_.begin(), candidates_.begin() + count - 1, candidates_.end(), likelier);
-        candidates_.resize(count);
-        threshold = candidates_.back().logit;
-    };
-    for (size_t first = 0; first < logits.size(); first += block) {
-        if (first + block <= logits.size()) {
-            int beaten = 0;
-            for (size_t index = 0; index < block; ++index) beaten += logits[first + index] <= threshold;
-            if (beaten == block) continue;
-        }
-        for (size_t token = first; token < std::min(first + block, logits.size()); ++token) {
-            if (std::isnan(logits[token])) throw brokenLogits();
-            if (logits[token] > threshold)
-                candidates_.push_back({logits[token], static_cast<text::Token>(token)});
-        }
-        if (candidates_.size() >= 2 * count) trim();
-    }
-    if (candidates_.size() > count) trim();
-    if (count < logits.size()) return std::sort(candidates_.begin(), candidates_.end(), likelier);
-    if (!candidates_.empty())
-        std::iter_swap(candidates_.begin(),
-                       std::min_element(candidates_.begin(), candidates_.end(), likelier));
 }
 
 /// Applies top-p and min-p, both to the probabilities before temperature.

@@ -19,6 +19,8 @@ struct Sampling {
     float presencePenalty = 0;
     int penaltyWindow = 64;             ///< How many recent tokens the penalties look at.
     std::optional<uint64_t> seed = {};  ///< Random if empty.
+
+    bool operator==(const Sampling&) const = default;
 };
 
 /// The defaults above, with whatever the file's general.sampling.* keys recommend.
@@ -27,6 +29,15 @@ Sampling defaultSampling(const gguf::Metadata& metadata);
 /// Throws if a setting is out of range.
 void validate(const Sampling& settings);
 
+struct Candidate {
+    float logit;
+    text::Token token;
+};
+
+/// Gives the `count` likeliest tokens: in order, unless they are all, when only the first is in its place.
+/// Throws if the logits hold NaN.
+void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates);
+
 class Sampler {
 public:
     explicit Sampler(const Sampling& settings);
@@ -34,13 +45,7 @@ public:
     text::Token pick(std::span<float> logits, std::span<const text::Token> history);
 
 private:
-    struct Candidate {
-        float logit;
-        text::Token token;
-    };
-
     void penalise(std::span<float> logits, std::span<const text::Token> history);
-    void keepLikeliest(std::span<const float> logits, size_t count);
     void keepProbable();
     text::Token draw();
 

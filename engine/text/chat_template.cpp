@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "text/jinja/evaluator.h"
+#include "text/thinking.h"
 
 namespace qs::text {
 namespace {
@@ -75,14 +76,28 @@ ChatTemplate::ChatTemplate(std::string_view source, std::string bosText, std::st
     }
 }
 
-MarkedText ChatTemplate::render(std::span<const ChatMessage> messages, bool startsReply) const {
+MarkedText ChatTemplate::render(std::span<const ChatMessage> messages, bool startsReply,
+                                std::optional<bool> thinking) const {
     Json context = {{"messages", Json::array()}, {"add_generation_prompt", startsReply},
                     {"tools", nullptr},          {"documents", nullptr},
                     {"bos_token", bosText_},     {"eos_token", eosText_}};
+    // Templates know the switch by one name or the other.
+    if (thinking) context.update({{"enable_thinking", *thinking}, {"thinking", *thinking}});
     for (const ChatMessage& turn : messages) {
-        context["messages"].push_back({{"role", turn.role}, {"content", turn.content}});
+        const ReplyParts parts =
+            turn.role == "assistant" ? splitThinking(turn.content) : ReplyParts{{}, turn.content};
+        Json& message =
+            context["messages"].emplace_back(Json{{"role", turn.role}, {"content", parts.answer}});
+        if (!parts.thinking.empty()) message["reasoning_content"] = parts.thinking;
     }
     return renderContext(context, localTime());
+}
+
+std::optional<bool> ChatTemplate::thinkingDefault() const {
+    const ChatMessage greeting[] = {{"user", "Hello"}};
+    const std::string without = render(greeting, true, false).text;
+    if (without == render(greeting, true, true).text) return std::nullopt;
+    return render(greeting).text != without;
 }
 
 MarkedText ChatTemplate::renderContext(const Json& context, const std::tm& now) const {

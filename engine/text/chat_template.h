@@ -43,8 +43,12 @@ public:
     ChatTemplate(std::string_view source, std::string bosText, std::string eosText);
 
     /// The prompt for the next reply, or without `startsReply` the conversation as it stands. Every message's
-    /// content is marked as the user's.
-    MarkedText render(std::span<const ChatMessage> messages, bool startsReply = true) const;
+    /// content is marked as the user's, and a reply's thinking is given apart from it.
+    MarkedText render(std::span<const ChatMessage> messages, bool startsReply = true,
+                      std::optional<bool> thinking = {}) const;
+
+    /// If the template has a switch for thinking, where that stands when left alone.
+    std::optional<bool> thinkingDefault() const;
 
     /// Renders with the variables in the object `context`, which may replace `bos_token` and `eos_token`.
     /// Every string in `messages`, `tools` and `documents` is marked as the user's, except the messages'

@@ -1,4 +1,5 @@
 #include "base/utf8.h"
+#include "text/thinking.h"
 #include "text/tokenizer.h"
 
 namespace qs::text {
@@ -7,8 +8,8 @@ Detokenizer::Detokenizer(const Tokenizer& tokenizer, bool startsText)
     : tokenizer_(&tokenizer), dropsSpace_(startsText && tokenizer.addsSpacePrefix()) {}
 
 std::string Detokenizer::push(Token token) {
-    if (tokenizer_->isControl(token)) return {};
     std::string_view piece = tokenizer_->piece(token);
+    if (tokenizer_->isControl(token) && !isThinkingMark(piece)) return {};
     if (dropsSpace_ && piece.starts_with(' ')) piece.remove_prefix(1);
     dropsSpace_ = false;
     held_ += piece;

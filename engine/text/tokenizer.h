@@ -51,7 +51,7 @@ private:
     std::unique_ptr<const Implementation> implementation_;
 };
 
-/// Turns tokens into valid UTF-8 as they arrive. Control tokens give no text.
+/// Turns tokens into valid UTF-8 as they arrive. Control tokens give no text, but for the marks of thinking.
 class Detokenizer {
 public:
     /// With `startsText`, the space that the tokenizer puts before a text is taken off again.

@@ -254,6 +254,21 @@ size_t attentionScratchBytes(const graph::Attention& op, const graph::Limits& li
     return sizes.queryBytes + sizes.sumBytes + sizes.softmaxBytes;
 }
 
+void listCacheParts(const graph::Attention& op, const graph::Limits& limits, Slice cache, int positions,
+                    std::vector<Slice>& parts) {
+    const Sizes sizes(op.shape, limits);
+    for (const CacheCoding& coding : {sizes.keys, sizes.values}) {
+        const size_t codeBytes = coding.width * coding.bits / 8;
+        for (const size_t slotBytes : {codeBytes, graph::codedBytes(coding, 1) - codeBytes}) {
+            for (int head = 0; head < op.shape.kvHeads && slotBytes > 0; ++head) {
+                parts.push_back(cache.part(slotBytes * sizes.positions * head,
+                                           slotBytes * roundUp<uint32_t>(positions, tile)));
+            }
+            cache = cache.from(slotBytes * sizes.slots);
+        }
+    }
+}
+
 int attentionReach(int positions, const graph::Limits& limits) {
     // Splits take turns at the positions, so they stay even however far the reach overshoots.
     return static_cast<int>(

@@ -11,6 +11,10 @@ size_t attentionCacheBytes(const graph::Attention& op, const graph::Limits& limi
 size_t attentionScratchBytes(const graph::Attention& op, const graph::Limits& limits,
                              const Features& features);
 
+/// Adds the parts of `cache` that hold the first `positions` of sequence 0.
+void listCacheParts(const graph::Attention& op, const graph::Limits& limits, Slice cache, int positions,
+                    std::vector<Slice>& parts);
+
 /// Rounds a count of positions up, so that many tokens in a row share their recorded commands.
 int attentionReach(int positions, const graph::Limits& limits);
 

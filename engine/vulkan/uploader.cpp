@@ -1,6 +1,7 @@
 #include "vulkan/uploader.h"
 
 #include <cstring>
+#include <utility>
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
@@ -41,6 +42,24 @@ void Uploader::uploadRows(const graph::Weight& weight, int firstRow, int rows, c
         const int row = static_cast<int>(task) * rowsPerTask;
         packRows(weight, firstRow + row, std::min(rowsPerTask, rows - row), packed + row * rowBytes);
     });
+}
+
+void download(Commands& commands, const Slice& staging, std::span<const Slice> parts, uint8_t* memory) {
+    uint64_t used = 0;
+    const auto collect = [&] {
+        commands.finish();
+        memory = std::copy_n(staging.buffer->data() + staging.offset, std::exchange(used, 0), memory);
+    };
+    for (Slice rest : parts) {
+        while (rest.size > 0) {
+            const uint64_t size = std::min(rest.size, staging.size - used);
+            commands.copy(rest.part(0, size), staging.part(used, size));
+            rest = rest.from(size);
+            used += size;
+            if (used == staging.size) collect();
+        }
+    }
+    collect();
 }
 
 }  // namespace qs::vulkan

@@ -34,4 +34,7 @@ private:
     uint64_t used_ = 0;
 };
 
+/// The other way: copies `parts` through `staging` to `memory`, one after another.
+void download(Commands& commands, const Slice& staging, std::span<const Slice> parts, uint8_t* memory);
+
 }  // namespace qs::vulkan

@@ -6,6 +6,7 @@
 #include "vulkan/attention.h"
 #include "vulkan/matmul.h"
 #include "vulkan/pass.h"
+#include "vulkan/uploader.h"
 
 namespace qs::vulkan {
 namespace {
@@ -36,11 +37,38 @@ public:
 
     Footprint allocated() const override { return residence_.allocated(); }
 
+    size_t cacheBytes(int positions) const override {
+        size_t bytes = 0;
+        for (const Slice& part : cacheParts(positions)) bytes += part.size;
+        return bytes;
+    }
+
+    void copyCache(CacheCopy way, int positions, uint8_t* memory) override {
+        Commands commands(*device_, features_);
+        const std::vector<Slice> parts = cacheParts(positions);
+        if (way == CacheCopy::Out) return download(commands, residence_.staging(), parts, memory);
+        Uploader uploader(commands, residence_.staging(), {});
+        for (const Slice& part : parts) {
+            uploader.upload(std::as_bytes(std::span(memory, part.size)), part);
+            memory += part.size;
+        }
+        commands.finish();
+    }
+
 private:
     struct Recording {
         BatchShape shape;
         std::unique_ptr<Commands> commands;
     };
+
+    std::vector<Slice> cacheParts(int positions) const {
+        std::vector<Slice> parts;
+        for (Value node = 0; node < static_cast<Value>(graph_.nodes().size()); ++node) {
+            if (const auto* op = std::get_if<Attention>(&graph_.nodes()[node].op))
+                listCacheParts(*op, limits_, residence_.cache(node), positions, parts);
+        }
+        return parts;
+    }
 
     Commands& commandsFor(const BatchShape& shape) {
         const auto kept = std::find_if(recordings_.begin(), recordings_.end(),

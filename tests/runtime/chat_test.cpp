@@ -3,6 +3,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "runtime/cache_shelf.h"
+#include "runtime/context.h"
+#include "support/gpu.h"
 #include "support/support.h"
 #include "support/tiny_model.h"
 
@@ -129,6 +132,148 @@ private slots:
         const Reply full = chat.reply(hello_, seeded(-1));
         QCOMPARE(full.finish, Finish::ContextFull);
         QCOMPARE(full.promptTokens + full.tokens.size(), 128U);
+    }
+
+    void aFullContextIsNotReadAgainEachTurn() {
+        Chat chat(file_, {.context = {.length = 1024}});
+        Messages messages;
+        int readAgain = 0;
+        for (int turn = 0; turn < 60; ++turn) {
+            messages.push_back({"user", fmt::format("{} is next", turn)});
+            const Reply reply = chat.reply(messages, seeded(0));
+            readAgain += reply.droppedMessages > 0 && reply.promptTokens - reply.cachedTokens > 100;
+            messages.push_back({"assistant", "Yes"});
+        }
+        QVERIFY2(readAgain >= 4 && readAgain <= 8, qPrintable(QString::number(readAgain)));
+    }
+
+    void promptProgressMovesWithinABatch() {
+        std::vector<int> steps;
+        ReplyOptions options = seeded(0);
+        options.onPrompt = [&](int done, int) { steps.push_back(done); };
+        const Reply reply = Chat(file_, {}).reply(hello_, options);
+        QVERIFY(steps.size() > 10 && std::is_sorted(steps.begin(), steps.end()));
+        QCOMPARE(steps.back(), reply.promptTokens);
+    }
+
+    void aReplyInTheModelsOwnSpellingStaysCached() {
+        Chat chat(file_, {});
+        const text::Tokenizer tokenizer(file_->metadata());
+        const text::Token letterT = tokenizer.encode("xt").back();
+        const text::Token letterH = tokenizer.encode("xh").back();
+        QCOMPARE(tokenizer.encode("xth").size(), tokenizer.encode("xt").size());
+        ReplyOptions options = seeded(0);
+        options.start = {"thth", {letterT, letterH, letterT, letterH}};
+        const int spelled = chat.reply(hello_, options).promptTokens;
+        const Messages longer = {hello_[0], {"assistant", "thth"}, {"user", "More"}};
+        QCOMPARE(chat.reply(longer, seeded(0)).cachedTokens, spelled);
+    }
+
+    void oddsAreTheModelsOwn() {
+        ReplyOptions options = seeded(12);
+        options.sampling.repeatPenalty = 1.5F;
+        const Reply plain = Chat(file_, {}).reply(hello_, options);
+        options.alternatives = 4;
+        std::string prompt;
+        options.onSent = [&](const runtime::SentPrompt& sent) { prompt = sent.text; };
+        const Reply reply = Chat(file_, {.context = {.batch = 1}}).reply(hello_, options);
+        QVERIFY(plain.odds.empty());
+        QCOMPARE(prompt, "<s><|im_start|>user\nHello there<|im_end|>\n<|im_start|>assistant\n");
+        QCOMPARE(reply.odds.size(), 12U);
+
+        runtime::Context context(std::make_shared<runtime::Model>(file_), {.batch = 1});
+        std::span<float> logits = context.feed(text::Tokenizer(file_->metadata()).encode(prompt, true), 0);
+        int position = reply.promptTokens;
+        uint32_t end = 0;
+        for (const runtime::TokenOdds& odds : reply.odds) {
+            double total = 0;
+            for (const double logit : logits) total += std::exp(logit);
+            QVERIFY(std::abs(odds.probability * total / std::exp(logits[odds.token]) - 1) < 1e-5);
+            QCOMPARE(odds.alternatives.size(), 4U);
+            QCOMPARE(odds.alternatives[0].token,
+                     std::max_element(logits.begin(), logits.end()) - logits.begin());
+            QCOMPARE(odds.begin, std::exchange(end, odds.end));
+            logits = context.feed({&odds.token, 1}, position++);
+        }
+    }
+
+    void aReplyGoesOnFromItsStart() {
+        Chat chat(file_, {.context = {.batch = 1}});
+        ReplyOptions options = {.sampling = {.temperature = 0}, .maxTokens = 20, .alternatives = 1};
+        const Reply whole = chat.reply(hello_, options);
+        options.maxTokens = 12;
+        options.start = {whole.text.substr(0, whole.odds[7].end),
+                         {whole.tokens.begin(), whole.tokens.begin() + 8}};
+        const Reply rest = chat.reply(hello_, options);
+        QCOMPARE(options.start.text + rest.text, whole.text);
+        QCOMPARE(rest.promptTokens - rest.cachedTokens, 1);
+
+        // Another model's ids mean nothing here, so the text counts.
+        options.start = {"Well <|im_end|>", {100'000}};
+        const int typed = chat.reply(hello_, options).promptTokens;
+        options.start = {"Well <|im_xyz|>", {7}};
+        QCOMPARE(chat.reply(hello_, options).promptTokens, typed);
+        QVERIFY(typed > whole.promptTokens + 10);
+    }
+
+    void aRecentConversationGetsItsCacheBack_data() {
+        QTest::addColumn<int>("gpuLayers");
+        QTest::addColumn<int>("cache");
+        for (const int layers : {0, 2, 3}) {
+            for (const int cache : {0, 2})
+                QTest::addRow("%d layers, type %d", layers, cache) << layers << cache;
+        }
+    }
+
+    void aRecentConversationGetsItsCacheBack() {
+        QFETCH(int, gpuLayers);
+        QFETCH(int, cache);
+        runtime::ContextOptions context = {.length = 512, .gpuLayers = gpuLayers};
+        context.cache = {graph::CacheType(cache), graph::CacheType(cache / 2)};
+        if (gpuLayers > 0) context.device = test::testDevice().index;
+        Chat chat(file_, {context});
+        const auto ask = [&](uint64_t conversation) {
+            ReplyOptions options = {.sampling = {.temperature = 0},
+                                    .maxTokens = 6,
+                                    .alternatives = 2,
+                                    .conversation = conversation};
+            return chat.reply(Messages{{"user", std::string(100, char('A' + conversation))}}, options);
+        };
+        chat.shelf()->setLimit(1 << 30);
+        ask(1);
+        const Reply undisturbed = ask(1);
+        ask(2);
+        const uint64_t one = chat.shelf()->bytes();
+        ask(3);
+        QCOMPARE(chat.shelf()->bytes(), 2 * one);
+        const Reply back = ask(1);
+        QCOMPARE(back.cachedTokens, back.promptTokens - 1);
+        QVERIFY(back.odds == undisturbed.odds);
+
+        chat.shelf()->setLimit(one);
+        QCOMPARE(chat.shelf()->bytes(), one);
+        QVERIFY(ask(3).cachedTokens > 100);
+        QVERIFY(ask(2).cachedTokens < 20);
+    }
+
+    void thinkingIsSwitchedAndKeptApart() {
+        Chat chat(file_, {});
+        chat.setFormat("",
+                       "{% for m in messages %}[{{ m.reasoning_content }}|{{ m.content }}]{% endfor %}"
+                       "{{ '<think>\n' if enable_thinking }}");
+        runtime::SentPrompt sent;
+        ReplyOptions options = seeded(0);
+        options.onSent = [&](const runtime::SentPrompt& prompt) { sent = prompt; };
+        const Messages messages = {{"user", "<think>a"}, {"assistant", "<think>\nHm\n</think>\n\nb"}};
+        chat.reply(messages, options);
+        QCOMPARE(sent.text, "<s>[|<think>a][Hm|b]");
+        options.thinking = true;
+        chat.reply(messages, options);
+        QCOMPARE(sent.openedThinking, "<think>\n");
+        options.start.text = "<think>\nSo";
+        chat.reply(messages, options);
+        QCOMPARE(sent.text, "<s>[|<think>a][Hm|b]<think>\nSo");
+        QCOMPARE(sent.openedThinking, "");
     }
 
     void damageGivesAMessage() {

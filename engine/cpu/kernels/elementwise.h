@@ -52,6 +52,21 @@ void rotate(float* __restrict head, const float* __restrict angles, int pairs, b
     }
 }
 
+template <class V>
+float sumExponentials(const float* values, int count, float offset) {
+    auto sums = V::splat(0);
+    float rest[floatLanes] = {};
+    for (int at = 0; at < count; at += floatLanes) {
+        const auto powers = exponential<V>(loadSome<V>(values + at, count - at) - V::splat(offset));
+        if (count - at >= floatLanes) {
+            sums = sums + powers;
+        } else {
+            storeSome<V>(rest, powers, count - at);
+        }
+    }
+    return V::sum(sums + loadSome<V>(rest, floatLanes));
+}
+
 /// Writes whole vectors, padding with zeros.
 template <class V>
 void toHalves(const float* in, uint16_t* out, int count) {

@@ -44,6 +44,7 @@ constexpr KernelSet makeKernelSet(const char* name) {
             finishProduct<V>,
             rmsNorm<V>,
             rotate<V>,
+            sumExponentials<V>,
             toHalves<V>,
             hadamard<V>,
             quantizeBlock<V>,
