@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(
     g++ cmake ninja-build ccache mold pkg-config
     libcli11-dev libcurl4-openssl-dev libfmt-dev libhwloc-dev libpcre2-dev libssl-dev libtbb-dev
-    libutf8proc-dev libzip-dev nlohmann-json3-dev ca-certificates
+    libmd4c-dev libsqlite3-dev libsqlitecpp-dev libutf8proc-dev libzip-dev nlohmann-json3-dev ca-certificates
     glslc libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers
     qt6-base-dev qt6-charts-dev qt6-svg-dev qt6-qpa-plugins libqt6opengl6-dev libgl-dev fonts-dejavu-core
 )

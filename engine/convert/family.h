@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "convert/field.h"
+#include "base/json_field.h"
 #include "gguf/metadata.h"
 
 namespace qs::convert {

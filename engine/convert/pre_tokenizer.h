@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "convert/field.h"
+#include "base/json_field.h"
 
 namespace qs::convert {
 

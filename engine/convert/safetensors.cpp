@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/error.h"
-#include "convert/field.h"
+#include "base/json_field.h"
 
 namespace qs::convert {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "convert/field.h"
+#include "base/json_field.h"
 #include "gguf/metadata.h"
 
 namespace qs::convert {

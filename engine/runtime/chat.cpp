@@ -128,6 +128,10 @@ Prompt Chat::promptFor(Messages messages, const ReplyOptions& options, SentPromp
     const size_t system = systemMessages(messages);
     std::vector kept(messages.begin(), messages.begin() + system);
     kept.insert(kept.end(), messages.begin() + system + sent.droppedMessages, messages.end());
+    if (options.foldsSystem && system > 0 && kept.size() > 1) {
+        kept[1].content.insert(0, kept.front().content + "\n\n");
+        kept.erase(kept.begin());
+    }
     text::MarkedText rendered = template_->render(kept, true, options.thinking);
 
     const ReplyStart& start = options.start;

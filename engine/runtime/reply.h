@@ -32,7 +32,9 @@ struct ReplyOptions {
     int alternatives = 0;   ///< Above 0, each token's odds are reported with this many of the likeliest.
     ReplyStart start = {};  ///< The reply holds only what comes after it.
     std::optional<bool> thinking = {};  ///< For a template with a switch; empty leaves it at its default.
-    uint64_t conversation = 0;          ///< When it changes, the last one's cache goes to the CacheShelf.
+    bool foldsSystem =
+        false;  ///< Puts the system prompt into the first message, for a template that has no place for it.
+    uint64_t conversation = 0;  ///< When it changes, the last one's cache goes to the CacheShelf.
     /// These are called on the generating thread.
     std::function<void(const SentPrompt& prompt)> onSent = {};
     std::function<void(int done, int total)> onPrompt = {};

@@ -1,4 +1,4 @@
-#include "convert/field.h"
+#include "base/json_field.h"
 
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -7,7 +7,7 @@
 #include "base/json.h"
 #include "base/mapped_file.h"
 
-namespace qs::convert {
+namespace qs {
 
 struct Field::Document {
     std::string source;
@@ -110,7 +110,7 @@ bool Field::flag(bool fallback) const {
 }
 
 void Field::refuse() const {
-    throw Error("{} sets {} to {}, which Quantscope cannot convert.", document_->source, place_, preview());
+    throw Error("{} sets {} to {}, which Quantscope cannot use.", document_->source, place_, preview());
 }
 
 Field Field::child(const nlohmann::json* value, const std::string& key) const {
@@ -128,4 +128,4 @@ std::string Field::preview() const {
     return text.size() > longest ? text.substr(0, longest) + "..." : text;
 }
 
-}  // namespace qs::convert
+}  // namespace qs

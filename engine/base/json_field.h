@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-namespace qs::convert {
+namespace qs {
 
-/// A value in one of a model's JSON files. It knows its place, so every error names the file and the key.
+/// A value in a JSON document. It knows its place, so every error names the file and the key.
 /// Objects are trees, not lists as in Json, because a vocabulary is one object with 100,000 keys or more.
 class Field {
 public:
@@ -45,7 +45,10 @@ public:
     bool flag(bool fallback = false) const;
     double positive(double fallback) const { return present() ? positive() : fallback; }
 
-    /// Throws an Error that names this value as one that cannot be converted.
+    /// Of a field that is present.
+    const nlohmann::json& json() const { return *value_; }
+
+    /// Throws an Error that names this value as one that we cannot use.
     [[noreturn]] void refuse() const;
 
 private:
@@ -61,4 +64,4 @@ private:
     std::string place_;
 };
 
-}  // namespace qs::convert
+}  // namespace qs
