@@ -48,6 +48,7 @@ public:
     std::string promptOf(Id reply) const;
     void recordPrompt(Id reply, std::string_view prompt);
 
+    bool hasChanges() const { return !isStored_ || !written_.empty() || !removed_.empty(); }
     /// What has changed since the last call. If it could not be stored, call markUnstored().
     Changes takeChanges();
     void markUnstored(const Changes& changes);

@@ -47,9 +47,9 @@ struct ReplyOptions {
 enum class Finish { EndToken, StopString, MaxTokens, ContextFull, Stopped };
 
 struct Reply {
-    std::string text;
-    std::vector<text::Token> tokens;
-    std::vector<TokenOdds> odds;  ///< If asked for, of the tokens that are in the text.
+    std::string text = {};
+    std::vector<text::Token> tokens = {};
+    std::vector<TokenOdds> odds = {};  ///< If asked for, of the tokens that are in the text.
     Finish finish = Finish::EndToken;
     int promptTokens = 0;
     int cachedTokens = 0;     ///< Prompt tokens that the cache already held.

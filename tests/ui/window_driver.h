@@ -7,9 +7,10 @@
 #include <QPushButton>
 #include <QTabBar>
 #include <QTableView>
-#include <QTextEdit>
 
 #include "chat/budget/planner.h"
+#include "chat/dialogue.h"
+#include "chat/transcript/transcript.h"
 #include "common/services.h"
 #include "common/texts.h"
 #include "convert/convert.h"
@@ -53,7 +54,12 @@ inline TinyCheckpoint parrot(const std::string& reply, Ending ending = Ending::S
 /// The real window, with its own settings, data folder and Hub and no GPU, and the things that a user does to
 /// it.
 struct WindowDriver {
-    WindowDriver() {
+    WindowDriver() { start(); }
+
+    /// Also after quit(), with what that left on the disk.
+    void start() {
+        services = std::make_unique<ui::Services>(ui::fromPath(scratch / "settings.ini"));
+        window = std::make_unique<ui::MainWindow>(*services);
         services->hardware.survey = [] { return runtime::Machine{memoryStatus()}; };
         services->hardware.bandwidth = [](const auto&) { return runtime::Bandwidth{20e9, 200e9}; };
         window->show();
@@ -98,7 +104,12 @@ struct WindowDriver {
     }
 
     QString shownFile() const { return window->windowTitle(); }
-    bool idle() const { return !services->jobs.status() && !window->findChild<ui::Planner*>()->isDeciding(); }
+    bool idle() const {
+        // A message's buttons act from the event loop.
+        QCoreApplication::sendPostedEvents(&transcript());
+        return !services->jobs.status() && !window->findChild<ui::Planner*>()->isDeciding() &&
+               window->findChild<ui::Archive*>()->isIdle();
+    }
 
     void open(const QString& path) const {
         services->workspace.open({path});
@@ -138,11 +149,18 @@ struct WindowDriver {
 
     int contextUsed() const { return find<QLabel>("contextMeter")->text().section(' ', 1, 1).toInt(); }
 
-    QStringList replies() const {
+    ui::Transcript& transcript() const { return *window->findChild<ui::Transcript*>(); }
+
+    /// As the transcript shows them.
+    QStringList messages(chats::Role role) const {
         QStringList texts;
-        for (auto* reply : window->findChildren<QTextEdit*>("reply")) texts << reply->toPlainText();
+        for (int index = 0; index < transcript().count(); ++index) {
+            if (transcript().messageAt(index).role == role) texts << transcript().textOf(index);
+        }
         return texts;
     }
+    QStringList replies() const { return messages(chats::Role::Assistant); }
+    QStringList questions() const { return messages(chats::Role::User); }
 
     /// Brings a tab of the Explore page forward, by the start of its caption.
     void showTab(const QString& caption) const {
@@ -173,9 +191,8 @@ struct WindowDriver {
     Scratch scratch;
     FakeHub hub;
     HubEnvironment environment{hub};
-    std::unique_ptr<ui::Services> services =
-        std::make_unique<ui::Services>(ui::fromPath(scratch / "settings.ini"));
-    std::unique_ptr<ui::MainWindow> window = std::make_unique<ui::MainWindow>(*services);
+    std::unique_ptr<ui::Services> services;
+    std::unique_ptr<ui::MainWindow> window;
 };
 
 }  // namespace qs::test

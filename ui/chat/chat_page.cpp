@@ -1,60 +1,66 @@
 #include "chat/chat_page.h"
 
 #include <QAction>
-#include <QLocale>
-#include <QShowEvent>
 
-#include "base/units.h"
-#include "chat/chat_panel.h"
 #include "chat/composer.h"
-#include "chat/transcript.h"
-#include "chat/turn_view.h"
-#include "common/notice.h"
+#include "chat/history/history_pane.h"
+#include "chat/model_advice.h"
+#include "chat/model_keeper.h"
+#include "chat/settings/chat_panel.h"
+#include "chat/settings/thinking_switch.h"
+#include "chat/transcript/prompt_dialog.h"
+#include "chat/transcript/transcript.h"
 #include "common/services.h"
-#include "common/texts.h"
 #include "common/widgets.h"
 
 namespace qs::ui {
-namespace {
-
-QStringList toList(const std::vector<std::string>& names) {
-    QStringList list;
-    for (const std::string& name : names) list << fromUtf8(name);
-    return list;
-}
-
-}  // namespace
 
 ChatPage::ChatPage(Services& services)
-    : workspace_(services.workspace),
+    : services_(services),
+      archive_(this),
       session_(services.jobs, this),
       planner_(services, session_, this),
-      newChat_(addAction(tr("&New chat"), QKeySequence::New, this, &ChatPage::startOver)),
-      stop_(addAction(tr("&Stop the reply"), Qt::Key_Escape, &session_, &ChatSession::stop)),
+      dialogue_(session_, archive_, this),
+      newChat_(addAction(tr("&New chat"), QKeySequence::New, &dialogue_, &Dialogue::startNew)),
+      stop_(addAction(tr("&Stop the reply"), Qt::Key_Escape, &dialogue_.replier(), &Replier::stop)),
+      keeper_(new ModelKeeper(services.workspace, session_, planner_, dialogue_, this)),
+      history_(new HistoryPane(services, archive_, dialogue_, newChat_)),
       transcript_(new Transcript),
-      engineNotice_(new Notice(u"engineNotice"_qs, Notice::Dismissal::ByUser)),
-      notice_(new Notice(u"chatNotice"_qs, Notice::Dismissal::Never)),
-      composer_(new Composer(newChat_)),
-      panel_(new ChatPanel(session_, planner_)) {
+      storeNotice_(new Notice(u"storeNotice"_qs, Notice::Dismissal::ByUser)),
+      notice_(new Notice(u"fileNotice"_qs, Notice::Dismissal::ByUser)),
+      composer_(new Composer(services.jobs)),
+      panel_(new ChatPanel(services.jobs, session_, planner_, archive_, dialogue_)) {
     layOut();
-    followSession();
-    followPlanner();
-    connect(&workspace_, &Workspace::currentChanged, this, &ChatPage::changeModel);
-    connect(panel_, &ChatPanel::formatChanged, this, &ChatPage::useModel);
-    connect(composer_, &Composer::stopRequested, &session_, &ChatSession::stop);
-    connect(composer_, &Composer::submitted, this, [this](const QString& message) {
-        session_.send(message, panel_->systemPrompt(), panel_->sampling());
+    addCommands();
+    followComposer();
+    followTranscript();
+    followDialogue();
+    followReplier();
+    followArchive();
+    connect(history_, &HistoryPane::failed, notice_, &Notice::say);
+    connect(panel_, &ChatPanel::failed, notice_, &Notice::say);
+    connect(keeper_, &ModelKeeper::changed, this, &ChatPage::showState);
+    connect(keeper_, &ModelKeeper::recovered, this, [this] {
+        if (lastAsked_) ask(lastAsked_);
     });
+    transcript_->showChat(dialogue_.chat());
     showState();
+}
+
+ChatPage::~ChatPage() {
+    dialogue_.close();
+    removeEventFilter(keeper_);
 }
 
 void ChatPage::layOut() {
     auto* bottom = new QWidget;
     bottom->setMaximumWidth(Transcript::columnWidth);
     QVBoxLayout* stack = makeColumn(bottom, 0, 8);
-    stack->addWidget(engineNotice_);
-    stack->addWidget(notice_);
-    stack->addWidget(composer_);
+    for (QWidget* part : std::initializer_list<QWidget*>{
+             new ModelAdvice(services_.jobs, services_.workspace, dialogue_), keeper_->engineNotice(),
+             keeper_->failureNotice(), storeNotice_, notice_, composer_}) {
+        stack->addWidget(part);
+    }
     QHBoxLayout* centred = makeRow(nullptr, 0, 0);
     centred->setContentsMargins(Transcript::sideMargin, 0, Transcript::sideMargin, 0);
     centred->addStretch();
@@ -65,124 +71,158 @@ void ChatPage::layOut() {
     conversation->addWidget(transcript_, 1);
     conversation->addLayout(centred);
     QHBoxLayout* row = makeRow(this, gap, 4);
+    row->addWidget(history_);
     row->addLayout(conversation, 1);
     row->addWidget(panel_);
     setFocusProxy(composer_);
 }
 
-void ChatPage::followSession() {
-    const auto on = [this](auto signal, auto handler) { connect(&session_, signal, this, handler); };
-    on(&ChatSession::stateChanged, &ChatPage::showState);
-    on(&ChatSession::loaded, &ChatPage::showNotices);
-    on(&ChatSession::loadFailed, [this](const Failure& failure) {
-        resends_ = false;
-        showFailure({failure.kind, tr("Chat is not available. %1").arg(failure.text)});
-        if (failure.kind == Failure::Kind::Cancelled) {
-            notice_->say(tr("Loading was cancelled."));
-            notice_->offer(tr("Load the model"), [this](const QString&) { planner_.refit(); });
-        } else if (failure.kind == Failure::Kind::Other && planner_.budget() &&
-                   !planner_.budget()->estimated) {
-            offerWaysOn(failure);
-        }
-    });
-    on(&ChatSession::cacheFilled,
-       [this](int tokens) { composer_->showContext(tokens, session_.contextLength()); });
-    on(&ChatSession::turnStarted, [this](const QString& message) {
-        unanswered_.clear();
-        transcript_->addTurn(message).showWaiting(tr("Reading the prompt…"));
-    });
-    on(&ChatSession::promptProgressed, [this](int done, int total) {
-        transcript_->lastTurn().showWaiting(
-            tr("Reading the prompt: %1 of %2 tokens").arg(numberText(done), numberText(total)));
-    });
-    on(&ChatSession::textArrived, [this](const QString& text) { transcript_->lastTurn().append(text); });
-    on(&ChatSession::turnFinished, &ChatPage::finishTurn);
-    on(&ChatSession::turnBroken, [this](const Failure& failure) {
-        transcript_->lastTurn().finish(joinFacts(replySource()),
-                                       {tr("The reply broke off. %1").arg(failure.text)});
-        contextUsed_ = session_.cachedTokens();
-        if (failure.kind == Failure::Kind::Gpu || failure.kind == Failure::Kind::OutOfMemory)
-            showFailure(failure);
-    });
-    on(&ChatSession::turnWithdrawn, [this](const QString& message, const Failure& failure) {
-        transcript_->removeLastTurn();
-        composer_->restore(message);
-        unanswered_ = message;
-        if (failure.kind != Failure::Kind::Cancelled) showFailure(failure);
-    });
+void ChatPage::addCommands() {
+    connect(newChat_, &QAction::triggered, composer_, qOverload<>(&QWidget::setFocus));
+    addAction(tr("A&ttach files…"), Qt::CTRL | Qt::SHIFT | Qt::Key_A, composer_, &Composer::chooseFiles);
+    addActions(history_->commands());
+    const auto addSwitch = [this](const QString& caption, const QKeySequence& key, QWidget* pane) {
+        QAction* action = addAction(caption, key);
+        action->setCheckable(true);
+        action->setChecked(true);
+        connect(action, &QAction::toggled, pane, &QWidget::setVisible);
+        return action;
+    };
+    QAction* showsHistory = addSwitch(tr("Show the &history"), Qt::CTRL | Qt::Key_B, history_);
+    addSwitch(tr("Show the &panel"), Qt::CTRL | Qt::SHIFT | Qt::Key_B, panel_);
+    connect(history_, &HistoryPane::wanted, this, [showsHistory] { showsHistory->setChecked(true); });
 }
 
-void ChatPage::followPlanner() {
-    connect(&planner_, &Planner::decided, this, [this](const runtime::ContextOptions& options) {
-        // The notice already says why this file cannot run, and no setting changes that.
-        if (decided_ && planner_.budget() && planner_.budget()->estimated) return showState();
-        decided_ = options;
-        useModel();
+void ChatPage::followComposer() {
+    connect(composer_, &Composer::stopRequested, stop_, &QAction::trigger);
+    connect(composer_, &Composer::submitted, this, [this](const chats::Draft& draft) {
+        ask([this, draft] {
+            if (composer_->holds(draft)) dialogue_.send(draft);
+        });
+    });
+    connect(composer_, &Composer::attachFailed, notice_, &Notice::say);
+    connect(composer_, &Composer::modelsGiven, this,
+            [this](const QStringList& paths) { services_.workspace.open(paths); });
+
+    auto* thinking = new ThinkingSwitch(services_.jobs, services_.workspace, dialogue_, this);
+    connect(thinking, &ThinkingSwitch::changed, this,
+            [this, thinking] { composer_->showThinking(thinking->position()); });
+    connect(composer_, &Composer::thinkingSwitched, thinking, &ThinkingSwitch::set);
+}
+
+void ChatPage::followTranscript() {
+    connect(transcript_, &Transcript::triggered, this, &ChatPage::take);
+    connect(transcript_, &Transcript::edited, this, [this](chats::Id message, const QString& text) {
+        ask([this, message, text] { dialogue_.edit(message, text.toStdString()); });
+    });
+    connect(transcript_, &Transcript::branched, this,
+            [this](chats::Id reply, int token, const runtime::Alternative& alternative) {
+                ask([=, this] {
+                    dialogue_.branch(reply, token, alternative);
+                    transcript_->showOdds(dialogue_.chat()->header.leaf);
+                });
+            });
+}
+
+void ChatPage::followDialogue() {
+    connect(&dialogue_, &Dialogue::opened, this, [this](chats::Id wanted) {
+        lastAsked_ = {};
         showState();
+        transcript_->showChat(dialogue_.chat(), wanted);
     });
-    connect(&planner_, &Planner::refused, this, [this](const QString& reason) {
-        resends_ = false;
-        showState();
-        if (session_.state() != ChatSession::State::Unloaded) return;
-        notice_->say(tr("The model was not loaded. %1").arg(reason));
-        notice_->offer(tr("Check again"), [this](const QString&) { planner_.refit(); });
+    connect(&dialogue_, &Dialogue::messagesChanged, this, [this] {
+        transcript_->refresh();
+        showContext();
     });
 }
 
-void ChatPage::showEvent(QShowEvent* event) {
-    QWidget::showEvent(event);
-    planner_.watch().setWatched(true);
-    if (event->spontaneous()) return;
-    planner_.watch().refresh();
-    if (session_.state() == ChatSession::State::Unloaded) planner_.refit();
-    showState();
+void ChatPage::followReplier() {
+    const Replier* replier = &dialogue_.replier();
+    connect(replier, &Replier::stateChanged, this, &ChatPage::showState);
+    connect(&session_, &ChatSession::cacheFilled, this, &ChatPage::showContext);
+    connect(replier, &Replier::begun, this, [this](const Turn& turn) {
+        if (turn.isFromComposer) composer_->remove(*turn.message);
+        notice_->hide();
+        if (turn.chat != dialogue_.chat()) return;
+        transcript_->refresh();
+        transcript_->scrollToEnd();
+        composer_->setFocus();
+    });
+    connect(replier, &Replier::advanced, this, [this](const QString& status) {
+        if (status.isEmpty()) lastAsked_ = {};
+        transcript_->showLive(status);
+    });
+    connect(replier, &Replier::withdrawn, composer_, &Composer::restore);
+    connect(replier, &Replier::refused, this, [this](const Failure& failure) {
+        storeNotice_->say(tr("Nothing was sent, as the chat could not be stored. %1").arg(failure.text));
+        storeNotice_->offer(tr("Go on without storing"), [this](const QString&) {
+            if (!lastAsked_) return;
+            dialogue_.replier().excuseStore();
+            ask(lastAsked_);
+        });
+    });
 }
 
-void ChatPage::hideEvent(QHideEvent*) {
-    planner_.watch().setWatched(false);
+void ChatPage::followArchive() {
+    archive_.setDraftSource([this] { return composer_->draft(); });
+    connect(composer_, &Composer::draftChanged, &archive_, &Archive::noteDraftChanged);
+    connect(&archive_, &Archive::noticed, notice_, &Notice::say);
+    connect(&archive_, &Archive::failed, notice_, &Notice::say);
+    connect(&archive_, &Archive::recovered, storeNotice_, &QWidget::hide);
+    connect(&archive_, &Archive::notSaved, this, [this](const QString& reason) {
+        storeNotice_->say(
+            tr("The latest messages are not stored, and will be lost when the window closes. %1")
+                .arg(reason));
+        storeNotice_->offer(tr("Store them now"), [this](const QString&) { archive_.flush(); });
+    });
 }
 
-void ChatPage::changeModel() {
-    decided_.reset();
-    resends_ = false;
+void ChatPage::showEvent(QShowEvent*) {
+    if (std::exchange(hasDraft_, true)) return;
+    archive_.request([](chats::Store& store) { return store.draft(); },
+                     [this](const chats::Draft& draft) {
+                         if (draft != chats::Draft()) composer_->restore(draft);
+                     });
+}
+
+void ChatPage::takeFiles(const QStringList& paths) {
     notice_->hide();
-    engineNotice_->hide();
-    panel_->resetFormat();
-    planner_.setModel(workspace_.current());
-    session_.use(nullptr, {});
-    if (isVisible()) planner_.refit();
-    showState();
+    composer_->attach(paths);
 }
 
-void ChatPage::useModel() {
-    if (decided_) session_.use(workspace_.current(), panel_->loadSettings(*decided_));
+void ChatPage::ask(const std::function<void()>& action) {
+    const std::function<void()> kept = lastAsked_ = action;
+    kept();
 }
 
-void ChatPage::startOver() {
-    session_.clear();
-    transcript_->clear();
-    contextUsed_ = 0;
-    resends_ = false;
-    if (session_.state() == ChatSession::State::Ready) notice_->hide();
-    showState();
-    composer_->setFocus();
+void ChatPage::take(chats::Id message, MessageAction action) {
+    using enum MessageAction;
+    if (action == Earlier || action == Later) return dialogue_.showSibling(message, action == Later ? 1 : -1);
+    if (action == Prompt) return (new PromptDialog(*dialogue_.chat(), message, this))->open();
+    const chats::Id question = action == Answer ? message : dialogue_.chat()->at(message).parent;
+    ask([=, this] {
+        if (action != Continue) return dialogue_.answer(question);
+        // If an attempt failed, what it made is now the last reply.
+        dialogue_.continueReply(dialogue_.chat()->messages().contains(message)
+                                    ? message
+                                    : dialogue_.chat()->childrenOf(question).back());
+    });
 }
 
 void ChatPage::showState() {
-    using enum ChatSession::State;
-    const ChatSession::State state = session_.state();
-    if (state == Loading || state == Replying) notice_->hide();
-    composer_->setMode(state == Ready      ? Composer::Mode::CanSend
-                       : state == Replying ? Composer::Mode::CanStop
-                                           : Composer::Mode::Waiting);
-    composer_->showContext(contextUsed_, session_.contextLength());
-    stop_->setEnabled(state == Replying);
-    if (state == Ready && !planner_.isDeciding() && std::exchange(resends_, false) &&
-        !unanswered_.isEmpty()) {
-        // Not from inside the session's own signal.
-        QTimer::singleShot(0, this, [this, message = unanswered_] { composer_->resubmit(message); });
-    }
-    if (state == Unloaded && !planner_.isDeciding()) {
+    const Replier& replier = dialogue_.replier();
+    composer_->setMode(replier.canBegin() ? Composer::Mode::CanSend
+                       : replier.chat()   ? Composer::Mode::CanStop
+                                          : Composer::Mode::Waiting);
+    stop_->setEnabled(replier.chat() != nullptr);
+    transcript_->setLive(replier.reply());
+    transcript_->allow(dialogue_.canChange(), replier.canBegin());
+    showContext();
+    if (!services_.workspace.current()) {
+        transcript_->setPlaceholder(
+            tr("No model is open"),
+            tr("Open a GGUF file, get the starter model on the Explore page, or choose an earlier chat."));
+    } else if (keeper_->hasNoModel()) {
         transcript_->setPlaceholder(tr("This file is not loaded"),
                                     tr("You can still look inside it on the Explore page."));
     } else {
@@ -191,79 +231,16 @@ void ChatPage::showState() {
     }
 }
 
-void ChatPage::showFailure(const Failure& failure) {
-    notice_->say(failure.text);
-    if (failure.kind == Failure::Kind::PreTokenizer) {
-        notice_->offer(
-            tr("Use this pre-tokenizer"), [this](const QString& name) { panel_->choosePreTokenizer(name); },
-            toList(text::preTokenizerNames()));
-    } else if (failure.kind == Failure::Kind::Template) {
-        notice_->offer(
-            tr("Use this built-in template"), [this](const QString& name) { panel_->chooseTemplate(name); },
-            toList(text::builtinTemplateNames()));
-    } else if (failure.kind == Failure::Kind::Gpu || failure.kind == Failure::Kind::OutOfMemory) {
-        offerWaysOn(failure);
+void ChatPage::showContext() {
+    const chats::Conversation& chat = *dialogue_.chat();
+    int used = session_.state() == ChatSession::State::Replying && !dialogue_.canChange()
+                   ? session_.cachedTokens()
+                   : 0;
+    for (chats::Id id = chat.header.leaf; used == 0 && id != 0; id = chat.at(id).parent) {
+        if (const chats::ReplyRecord& reply = chat.at(id).reply; reply.promptTokens > 0)
+            used = reply.promptTokens + reply.tokens;
     }
-}
-
-void ChatPage::offerWaysOn(const Failure& failure) {
-    const auto offer = [this](const QString& caption, auto change) {
-        notice_->offer(caption, [this, change](const QString&) {
-            resends_ = true;
-            change();
-            planner_.refit();
-            showState();
-        });
-    };
-    offer(tr("Try again"), [] {});
-    const runtime::ContextOptions failed = session_.settings().context;
-    if (failure.kind == Failure::Kind::Gpu) {
-        const int fewer = failed.gpuLayers.value_or(0) * 3 / 4;
-        if (fewer > 0) offer(tr("Use fewer layers"), [this, fewer] { planner_.chooseLayers(fewer); });
-        offer(tr("Use the CPU"), [this] { planner_.chooseDevice(std::nullopt); });
-    } else if (failure.kind == Failure::Kind::OutOfMemory && failed.length > 1) {
-        offer(tr("Halve the context"),
-              [this, shorter = failed.length / 2] { planner_.chooseLength(shorter); });
-    }
-}
-
-void ChatPage::showNotices() {
-    const QStringList notices = toList(session_.running()->setup.notices);
-    if (notices.isEmpty()) return engineNotice_->hide();
-    engineNotice_->say(notices.join(u'\n'));
-}
-
-QStringList ChatPage::replySource() const {
-    const LoadSettings& settings = session_.settings();
-    QStringList source{shortened(fromUtf8(session_.model()->summary.recipe), 24)};
-    if (!settings.builtinTemplate.isEmpty())
-        source << tr("built-in template %1").arg(settings.builtinTemplate);
-    if (!settings.preTokenizer.isEmpty()) source << tr("pre-tokenizer %1").arg(settings.preTokenizer);
-    return source;
-}
-
-void ChatPage::finishTurn(const runtime::Reply& reply) {
-    const int tokens = static_cast<int>(reply.tokens.size());
-    QStringList facts = replySource();
-    if (reply.finish == runtime::Finish::Stopped) facts.prepend(tr("Stopped"));
-    facts << (tokens == 1 ? tr("1 token") : tr("%Ln tokens", nullptr, tokens));
-    if (tokens > 1) facts << tr("%1 tok/s").arg(QLocale().toString(reply.tokensPerSecond(), 'f', 1));
-    facts << tr("first token %1").arg(fromUtf8(formatSeconds(reply.firstTokenSeconds)));
-
-    QStringList warnings;
-    const int droppedTurns = (reply.droppedMessages + 1) / 2;
-    if (droppedTurns > 0) {
-        warnings << (droppedTurns == 1 ? tr("The oldest turn was left out to fit the context.")
-                                       : tr("The oldest %Ln turns were left out to fit the context.", nullptr,
-                                            droppedTurns));
-    }
-    if (reply.finish == runtime::Finish::ContextFull) {
-        warnings << tr(
-            "The context filled up, so the reply ends here. Lengthen the context or start a new chat.");
-    }
-    transcript_->markDropped(droppedTurns);
-    transcript_->lastTurn().finish(joinFacts(facts), warnings);
-    contextUsed_ = reply.promptTokens + tokens;
+    composer_->showContext(used, session_.contextLength());
 }
 
 }  // namespace qs::ui

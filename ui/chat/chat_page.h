@@ -3,52 +3,58 @@
 #include <QWidget>
 
 #include "chat/budget/planner.h"
-#include "chat/chat_session.h"
+#include "chat/dialogue.h"
+#include "chat/transcript/message_actions.h"
 
 namespace qs::ui {
 
 class ChatPanel;
 class Composer;
+class HistoryPane;
+class ModelKeeper;
 class Notice;
 struct Services;
 class Transcript;
-class Workspace;
 
-/// A conversation with the model on show. The model is loaded when the page is first seen with it.
+/// The history, the open chat, and the settings and budget of the model on show.
 class ChatPage : public QWidget {
     Q_OBJECT
 public:
     explicit ChatPage(Services& services);
+    ~ChatPage() override;
+
+    /// Attaches those that are text, and opens those that are models.
+    void takeFiles(const QStringList& paths);
 
 protected:
     void showEvent(QShowEvent* event) override;
-    void hideEvent(QHideEvent* event) override;
 
 private:
     void layOut();
-    void followSession();
-    void followPlanner();
-    void changeModel();
-    void useModel();
-    void startOver();
+    void addCommands();
+    void followComposer();
+    void followTranscript();
+    void followDialogue();
+    void followReplier();
+    void followArchive();
+    void ask(const std::function<void()>& action);
+    void take(chats::Id message, MessageAction action);
     void showState();
-    void showFailure(const Failure& failure);
-    void offerWaysOn(const Failure& failure);
-    void showNotices();
-    void finishTurn(const runtime::Reply& reply);
-    QStringList replySource() const;
+    void showContext();
 
-    Workspace& workspace_;
+    Services& services_;
+    Archive archive_;
     ChatSession session_;
     Planner planner_;
-    std::optional<runtime::ContextOptions> decided_;  ///< For the model on show.
-    int contextUsed_ = 0;
-    QString unanswered_;  ///< A message that a failure sent back.
-    bool resends_ = false;
+    Dialogue dialogue_;
+    std::function<void()> lastAsked_;  ///< To ask again, if it got no reply.
+    bool hasDraft_ = false;
     QAction* newChat_;
     QAction* stop_;
+    ModelKeeper* keeper_;
+    HistoryPane* history_;
     Transcript* transcript_;
-    Notice* engineNotice_;
+    Notice* storeNotice_;
     Notice* notice_;
     Composer* composer_;
     ChatPanel* panel_;

@@ -1,14 +1,16 @@
 #include "chat/chat_session.h"
 
-#include <QElapsedTimer>
 #include <mutex>
 
+#include "chats/packed_odds.h"
 #include "common/texts.h"
 
 namespace qs::ui {
 namespace {
 
-constexpr int frameMilliseconds = 33;
+constexpr int frameMilliseconds = 50;
+constexpr int keptAlternatives = 5;
+constexpr float leastKeptProbability = 0.001F;
 
 std::shared_ptr<const Running> describe(const runtime::Chat& chat,
                                         const std::shared_ptr<const gguf::File>& file,
@@ -18,23 +20,35 @@ std::shared_ptr<const Running> describe(const runtime::Chat& chat,
     if (setup.device) machine.devices = {*setup.device};
     const runtime::Budgeter budgeter(file);
     const runtime::Budget budget = budgeter.plan(setup.options, machine);
-    return std::make_shared<const Running>(
-        Running{setup, budget, budgeter.onGpu(budget.gpuLayers), runtime::defaultSampling(file->metadata())});
+    return std::make_shared<const Running>(Running{setup, budget, budgeter.onGpu(budget.gpuLayers),
+                                                   runtime::defaultSampling(file->metadata()), chat.shelf()});
 }
 
-runtime::ChatOptions chatOptions(const LoadSettings& settings) {
-    runtime::ChatOptions options;
-    options.context = settings.context;
-    options.preTokenizer = settings.preTokenizer.toStdString();
-    options.chatTemplate = text::builtinTemplate(settings.builtinTemplate.toStdString()).value_or("");
-    return options;
+/// Of a message that had `offset` bytes before the reply's.
+std::vector<uint8_t> packedOdds(std::vector<runtime::TokenOdds> all, const runtime::Reply& reply,
+                                size_t offset) {
+    for (runtime::TokenOdds odds : reply.odds) {
+        odds.begin += offset;
+        odds.end += offset;
+        std::erase_if(odds.alternatives,
+                      [](const auto& each) { return each.probability < leastKeptProbability; });
+        all.push_back(std::move(odds));
+    }
+    return chats::packOdds(all);
 }
 
 }  // namespace
 
+std::string templateSourceOf(const chats::Format& format) {
+    return format.templateSource.empty()
+               ? std::string(text::builtinTemplate(format.templateName).value_or(""))
+               : format.templateSource;
+}
+
 /// What the generating thread has produced and the UI thread has not yet taken.
 struct ChatSession::Stream {
     struct News {
+        std::optional<runtime::SentPrompt> prompt;
         std::string text;
         int promptDone = 0;
         int promptTotal = 0;
@@ -53,13 +67,16 @@ void ChatSession::setState(State state) {
     emit stateChanged();
 }
 
-void ChatSession::use(ModelPtr model, const LoadSettings& settings) {
-    wanted_ = {std::move(model), settings};
+void ChatSession::use(ModelPtr model, const runtime::ContextOptions& options,
+                      const std::string& preTokenizer) {
+    wanted_ = {std::move(model), options};
+    const bool loadsWrongly =
+        std::exchange(preTokenizer_, preTokenizer) != preTokenizer && state_ == State::Loading;
     if (state_ == State::Replying) {
         if (wanted_.model != loaded_.model) stop();
         return emit reloadAwaited();
     }
-    if (wanted_ != loaded_ || (state_ == State::Unloaded && wanted_.model)) load();
+    if (wanted_ != loaded_ || loadsWrongly || (state_ == State::Unloaded && wanted_.model)) load();
 }
 
 void ChatSession::load() {
@@ -68,13 +85,16 @@ void ChatSession::load() {
     cachedTokens_ = 0;
     lane_.start(
         loaded_.model ? tr("Loading the model…") : QString(),
-        [engine = engine_, target = loaded_](const Progress& progress) -> std::shared_ptr<const Running> {
+        [engine = engine_, target = loaded_,
+         preTokenizer = preTokenizer_](const Progress& progress) -> std::shared_ptr<const Running> {
             engine->reset();
             if (!target.model) return nullptr;
             const auto& file = target.model->file;
             file->throwIfChanged();
             const MemoryStatus before = memoryStatus();
-            return describe(engine->emplace(file, chatOptions(target.settings), progress), file, before);
+            return describe(
+                engine->emplace(file, runtime::ChatOptions{target.options, preTokenizer}, progress), file,
+                before);
         },
         [this](const std::shared_ptr<const Running>& running) {
             running_ = running;
@@ -88,56 +108,77 @@ void ChatSession::load() {
     setState(loaded_.model ? State::Loading : State::Unloaded);
 }
 
-void ChatSession::send(const QString& message, const QString& systemPrompt,
-                       const runtime::Sampling& sampling) {
-    if (state_ != State::Ready) return;
-    messages_.push_back({"user", message.toStdString()});
-    std::vector<text::ChatMessage> prompt = messages_;
-    if (!systemPrompt.trimmed().isEmpty())
-        prompt.insert(prompt.begin(), {"system", systemPrompt.toStdString()});
-    messages_.push_back({"assistant", {}});
+void ChatSession::reply(const Request& request) {
     stream_ = std::make_shared<Stream>();
-
     lane_.start(
         tr("Reading the prompt…"),
-        [engine = engine_, stream = stream_, prompt, sampling,
-         reading = tr("Reading the prompt…").toStdString(),
-         writing = tr("Writing a reply…").toStdString()](const Progress& progress) {
-            runtime::Chat& chat = engine->value();
-            runtime::ReplyOptions options;
-            options.sampling = sampling;
-            options.stop = progress.stop;
-            options.onPrompt = [&](int done, int total) {
-                progress.onUpdate(reading, done, total);
-                const std::lock_guard lock(stream->mutex);
-                stream->news.promptDone = done;
-                stream->news.promptTotal = total;
-                stream->news.cachedTokens = chat.cachedTokens();
-            };
-            options.onText = [&](std::string_view text) {
-                progress.onUpdate(writing, 0, 0);
-                const std::lock_guard lock(stream->mutex);
-                stream->news.text += text;
-                stream->news.cachedTokens = chat.cachedTokens();
-            };
-            return chat.reply(prompt, options);
+        [engine = engine_, stream = stream_, request](const Progress& progress) {
+            return write(engine->value(), request, *stream, progress);
         },
-        [this](const runtime::Reply& reply) { finishTurn(reply); },
-        [this](const Failure& failure) { failTurn(failure); });
+        [this](const Outcome& outcome) { finish(outcome); },
+        [this](const Failure& failure) {
+            const bool stopped = failure.kind == Failure::Kind::Cancelled;
+            finish({.reply = {.finish = runtime::Finish::Stopped},
+                    .failure = stopped ? std::nullopt : std::optional(failure)});
+        });
     drainTimer_.start(frameMilliseconds);
-    emit turnStarted(message);
     setState(State::Replying);
+}
+
+ChatSession::Outcome ChatSession::write(runtime::Chat& chat, const Request& request, Stream& stream,
+                                        const Progress& progress) {
+    const std::string reading = tr("Reading the prompt…").toStdString();
+    const std::string writing = tr("Writing a reply…").toStdString();
+    const auto tell = [&](const auto& change) {
+        const std::lock_guard lock(stream.mutex);
+        change(stream.news);
+    };
+    runtime::ReplyOptions options = request.options;
+    for (const runtime::TokenOdds& odds : request.startOdds) options.start.tokens.push_back(odds.token);
+    options.alternatives = keptAlternatives;
+    options.foldsSystem = request.format.foldsSystem;
+    options.stop = progress.stop;
+    size_t offset = options.start.text.size();
+    options.onSent = [&](const runtime::SentPrompt& prompt) {
+        offset += prompt.openedThinking.size();
+        tell([&](Stream::News& news) { news.prompt = prompt; });
+    };
+    options.onPrompt = [&](int done, int total) {
+        progress.onUpdate(reading, done, total);
+        tell([&](Stream::News& news) {
+            news.promptDone = done;
+            news.promptTotal = total;
+            news.cachedTokens = chat.cachedTokens();
+        });
+    };
+    options.onText = [&](std::string_view text) {
+        progress.onUpdate(writing, 0, 0);
+        tell([&](Stream::News& news) {
+            news.text += text;
+            news.cachedTokens = chat.cachedTokens();
+        });
+    };
+
+    Outcome outcome;
+    try {
+        chat.setFormat(request.format.preTokenizer, templateSourceOf(request.format));
+        outcome.reply = chat.reply(request.messages, options);
+    } catch (const runtime::InterruptedReply& interrupted) {
+        outcome = {.reply = interrupted.partial, .failure = currentFailure()};
+    }
+    if (!outcome.reply.text.empty()) outcome.odds = packedOdds(request.startOdds, outcome.reply, offset);
+    outcome.reply.odds = {};
+    return outcome;
 }
 
 void ChatSession::stop() {
     if (state_ == State::Replying) lane_.cancel();
 }
 
-void ChatSession::clear() {
-    messages_.clear();
-    cachedTokens_ = 0;
+void ChatSession::abandonReply() {
     if (state_ != State::Replying) return;
     lane_.abandon();
+    drain();
     becomeIdle();
 }
 
@@ -147,41 +188,17 @@ void ChatSession::drain() {
         const std::lock_guard lock(stream_->mutex);
         std::swap(news, stream_->news);
     }
+    if (news.prompt) emit promptSent(*news.prompt);
     if (news.promptTotal > 0) emit promptProgressed(news.promptDone, news.promptTotal);
-    if (news.cachedTokens > 0) {
-        cachedTokens_ = news.cachedTokens;
-        emit cacheFilled(cachedTokens_);
-    }
-    if (news.text.empty()) return;
-    messages_.back().content += news.text;
-
-    // Qt lays a paragraph out whole, so an endless one gets fewer updates instead of all of the UI's time.
-    QElapsedTimer cost;
-    cost.start();
-    emit textArrived(fromUtf8(news.text));
-    drainTimer_.setInterval(std::max(frameMilliseconds, 8 * static_cast<int>(cost.elapsed())));
+    if (news.cachedTokens > 0) emit cacheFilled(cachedTokens_ = news.cachedTokens);
+    if (!news.text.empty()) emit textArrived(news.text);
 }
 
-void ChatSession::finishTurn(const runtime::Reply& reply) {
-    if (reply.finish == runtime::Finish::Stopped && reply.text.empty()) {
-        return failTurn({Failure::Kind::Cancelled, {}});
-    }
+void ChatSession::finish(const Outcome& outcome) {
     drain();
-    emit turnFinished(reply);
-    becomeIdle();
-}
-
-void ChatSession::failTurn(const Failure& failure) {
-    drain();
-    if (messages_.back().content.empty()) {
-        messages_.pop_back();
-        const QString message = fromUtf8(messages_.back().content);
-        messages_.pop_back();
-        emit turnWithdrawn(message, failure);
-    } else {
-        emit turnBroken(failure);
-    }
-    if (failure.kind == Failure::Kind::Gpu && wanted_.model == loaded_.model) wanted_ = {};
+    emit replyEnded(outcome);
+    if (outcome.failure && outcome.failure->kind == Failure::Kind::Gpu && wanted_.model == loaded_.model)
+        wanted_ = {};
     becomeIdle();
 }
 

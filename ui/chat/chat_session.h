@@ -1,19 +1,13 @@
 #pragma once
 
+#include "chats/records.h"
 #include "common/jobs.h"
 #include "common/model.h"
 #include "runtime/budget.h"
+#include "runtime/cache_shelf.h"
 #include "runtime/chat.h"
 
 namespace qs::ui {
-
-/// What a model is loaded with. A change to any of it means loading again.
-struct LoadSettings {
-    runtime::ContextOptions context;
-    QString preTokenizer;  ///< Empty for the file's own.
-    QString builtinTemplate;
-    bool operator==(const LoadSettings&) const = default;
-};
 
 /// A loaded model, as it really runs.
 struct Running {
@@ -21,13 +15,29 @@ struct Running {
     runtime::Budget budget;
     std::vector<bool> onGpu;  ///< For each of the file's tensors.
     runtime::Sampling defaults;
+    std::weak_ptr<runtime::CacheShelf> shelf;
 };
 
-/// A conversation and the engine that answers it. The conversation stays when the model changes.
+/// The Jinja source that replaces a file's template; empty for its own.
+std::string templateSourceOf(const chats::Format& format);
+
+/// The loaded model, which all chats share, and the reply that it is writing.
 class ChatSession : public QObject {
     Q_OBJECT
 public:
     enum class State : uint8_t { Unloaded, Loading, Ready, Replying };
+
+    struct Request {
+        std::vector<text::ChatMessage> messages;
+        chats::Format format;
+        runtime::ReplyOptions options;
+        std::vector<runtime::TokenOdds> startOdds;
+    };
+    struct Outcome {
+        runtime::Reply reply = {};
+        std::vector<uint8_t> odds = {};       ///< Packed, of the whole message.
+        std::optional<Failure> failure = {};  ///< If the GPU failed, the model is unloaded.
+    };
 
     ChatSession(Jobs& jobs, QObject* parent);
 
@@ -42,15 +52,16 @@ public:
     int contextLength() const { return running_ ? running_->setup.options.length : 0; }
     int cachedTokens() const { return cachedTokens_; }
     const ModelPtr& model() const { return loaded_.model; }
-    const LoadSettings& settings() const { return loaded_.settings; }
+    const runtime::ContextOptions& options() const { return loaded_.options; }
 
     /// Loads the model unless it is loaded so already; null frees it. A reply under way is stopped for
-    /// another model, and left to end for other settings.
-    void use(ModelPtr model, const LoadSettings& settings);
-    /// Does nothing unless the state is Ready.
-    void send(const QString& message, const QString& systemPrompt, const runtime::Sampling& sampling);
+    /// another model, and left to end for other options. Each reply may name another pre-tokenizer.
+    void use(ModelPtr model, const runtime::ContextOptions& options, const std::string& preTokenizer = {});
+    /// Only while Ready. It ends in replyEnded(), unless it is abandoned.
+    void reply(const Request& request);
     void stop();
-    void clear();
+    /// Gives the text so far, and is then ready for the next.
+    void abandonReply();
 
 signals:
     void stateChanged();
@@ -58,40 +69,36 @@ signals:
     void loaded();
     void loadFailed(const qs::ui::Failure& failure);
 
-    void turnStarted(const QString& message);
+    void promptSent(const qs::runtime::SentPrompt& prompt);
     void promptProgressed(int done, int total);
-    /// The text since the last time, at a pace that leaves the window time for everything else.
-    void textArrived(const QString& text);
+    /// The text since the last time, at a pace that leaves the processor to the model.
+    void textArrived(const std::string& text);
     void cacheFilled(int tokens);
-    void turnFinished(const qs::runtime::Reply& reply);
-    /// The reply broke off. What there is of it stays in the conversation. If the GPU failed, here or in
-    /// turnWithdrawn(), the model is unloaded.
-    void turnBroken(const qs::ui::Failure& failure);
-    /// The turn ended before any reply, and is no part of the conversation.
-    void turnWithdrawn(const QString& message, const qs::ui::Failure& failure);
+    void replyEnded(const qs::ui::ChatSession::Outcome& outcome);
 
 private:
     struct Target {
         ModelPtr model;
-        LoadSettings settings;
+        runtime::ContextOptions options;
         bool operator==(const Target&) const = default;
     };
     struct Stream;
     using Engine = std::optional<runtime::Chat>;
 
+    static Outcome write(runtime::Chat& chat, const Request& request, Stream& stream,
+                         const Progress& progress);
     void setState(State state);
     void load();
     void drain();
-    void finishTurn(const runtime::Reply& reply);
-    void failTurn(const Failure& failure);
+    void finish(const Outcome& outcome);
     void becomeIdle();
 
     State state_ = State::Unloaded;
     Target wanted_;
     Target loaded_;
+    std::string preTokenizer_;
     std::shared_ptr<const Running> running_;
     int cachedTokens_ = 0;
-    std::vector<text::ChatMessage> messages_;  ///< Without the system prompt.
     std::shared_ptr<Stream> stream_;
     QTimer drainTimer_;
     std::shared_ptr<Engine> engine_ = std::make_shared<Engine>();  ///< Only the lane's jobs look inside.

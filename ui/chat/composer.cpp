@@ -1,68 +1,75 @@
 #include "chat/composer.h"
 
-#include <QAbstractTextDocumentLayout>
-#include <QAction>
-#include <QKeyEvent>
-#include <QPlainTextEdit>
+#include <QFileDialog>
+#include <QGuiApplication>
 #include <QProgressBar>
 
+#include "chat/attachments.h"
+#include "chat/message_box.h"
 #include "common/texts.h"
+#include "common/theme.h"
 #include "common/widgets.h"
 
 namespace qs::ui {
 namespace {
 
 constexpr QLatin1String separator("\n\n");
+constexpr int chipsInRow = 3;
 
 }  // namespace
 
-Composer::Composer(QAction* newChat)
-    : editor_(new QPlainTextEdit),
+struct Composer::Files {
+    std::vector<chats::Attachment> texts;
+    QStringList models;
+    QStringList failures;
+};
+
+Composer::Composer(Jobs& jobs)
+    : chips_(makeColumn(nullptr, 0, 4)),
+      editor_(new MessageBox(8)),
+      think_(makeToggle(tr("Think"))),
       meter_(makeProgressBar(tr("Context in use"))),
       context_(makeLabel({}, "muted")),
-      button_(makeButton({}, "primary")) {
+      button_(makeButton({}, "primary")),
+      lane_(jobs) {
     setRole(this, "card");
-    setRole(editor_, "bare");
     setFocusProxy(editor_);
     editor_->setObjectName("message");
     editor_->setAccessibleName(tr("Message"));
     editor_->setPlaceholderText(tr("Write a message"));
-    editor_->setTabChangesFocus(true);
-    editor_->installEventFilter(this);
+    think_->setObjectName("think");
+    think_->setToolTip(tr("Let the model think before it answers"));
     context_->setObjectName("contextMeter");
     meter_->setFixedWidth(56);
     button_->setObjectName("send");
     button_->setMinimumWidth(68);
+    QPushButton* choose = makeButton(tr("Attach"));
+    choose->setToolTip(tr("Attach text files. You can also drop them here."));
 
-    const auto fitLines = [this](const QSizeF& size) {
-        // A plain text document gives its height in lines.
-        const int lines = std::clamp(qRound(size.height()), 2, 8);
-        editor_->setFixedHeight(lines * (editor_->fontMetrics().lineSpacing() + 1) + 10);
-    };
-    fitLines({});
-    connect(editor_->document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            fitLines);
-    connect(editor_, &QPlainTextEdit::textChanged, this, &Composer::refresh);
+    connect(editor_, &MessageBox::textChanged, this, &Composer::draftChanged);
+    connect(this, &Composer::draftChanged, this, &Composer::refresh);
+    connect(editor_, &MessageBox::submitted, this, &Composer::submit);
+    connect(editor_, &MessageBox::filesPasted, this, &Composer::attach);
+    connect(choose, &QPushButton::clicked, this, &Composer::chooseFiles);
+    connect(think_, &QPushButton::clicked, this, &Composer::thinkingSwitched);
     connect(button_, &QPushButton::clicked, this, [this] {
         if (mode_ == Mode::CanStop) return emit stopRequested();
+        QGuiApplication::inputMethod()->commit();
         submit();
     });
 
-    QPushButton* fresh = makeButton(newChat->iconText());
-    fresh->setObjectName("newChat");
-    connect(fresh, &QPushButton::clicked, newChat, &QAction::trigger);
-
     QHBoxLayout* row = makeRow(nullptr, 0, 10);
-    row->addWidget(fresh);
-    row->addWidget(context_);
-    row->addWidget(meter_);
+    for (QWidget* part : std::initializer_list<QWidget*>{choose, think_, context_, meter_})
+        row->addWidget(part);
     row->addStretch();
     row->addWidget(button_);
     QVBoxLayout* column = makeColumn(this, 0, 2);
     column->setContentsMargins(10, 8, gap, gap);
+    column->addLayout(chips_);
     column->addWidget(editor_);
     column->addLayout(row);
     showContext(0, 0);
+    showThinking({});
     refresh();
 }
 
@@ -74,44 +81,135 @@ void Composer::setMode(Mode mode) {
 void Composer::showContext(int used, int length) {
     context_->setVisible(length > 0);
     meter_->setVisible(length > 0);
-    used = std::min(used, length);
-    context_->setText(tr("Context %1 / %2").arg(numberText(used), numberText(length)));
+    const auto caption = [&](int count) {
+        return tr("Context %1 / %2").arg(numberText(count), numberText(length));
+    };
+    // A size of its own, or each new count would lay the page out again.
+    context_->setFixedSize(context_->fontMetrics().horizontalAdvance(caption(length)) + 2,
+                           context_->fontMetrics().height());
+    context_->setText(caption(std::min(used, length)));
     meter_->setMaximum(std::max(length, 1));
-    meter_->setValue(used);
+    meter_->setValue(std::min(used, length));
 }
 
-void Composer::restore(const QString& message) {
-    const QString typed = editor_->toPlainText();
-    editor_->setPlainText(typed.isEmpty() ? message : message + separator + typed);
-    editor_->moveCursor(QTextCursor::End);
+void Composer::showThinking(std::optional<bool> thinking) {
+    think_->setVisible(thinking.has_value());
+    think_->setChecked(thinking.value_or(false));
 }
 
-void Composer::resubmit(const QString& message) {
-    const QString typed = editor_->toPlainText();
-    if (mode_ != Mode::CanSend || (typed != message && !typed.startsWith(message + separator))) return;
-    editor_->setPlainText(typed.mid(message.size() + separator.size()));
-    editor_->moveCursor(QTextCursor::End);
-    emit submitted(message);
-}
-
-bool Composer::eventFilter(QObject* watched, QEvent* event) {
-    if (event->type() != QEvent::KeyPress) return QFrame::eventFilter(watched, event);
-    const auto* key = static_cast<QKeyEvent*>(event);
-    if (key->key() != Qt::Key_Return && key->key() != Qt::Key_Enter) return false;
-    if (key->modifiers() & Qt::ShiftModifier) {
-        editor_->insertPlainText(u"\n"_qs);
-        editor_->ensureCursorVisible();
-    } else {
-        submit();
-    }
-    return true;
+chats::Draft Composer::draft() const {
+    return {editor_->text().toStdString(), attachments_};
 }
 
 void Composer::submit() {
-    if (mode_ != Mode::CanSend || !button_->isEnabled()) return;
-    const QString message = editor_->toPlainText();
-    editor_->clear();
-    emit submitted(message);
+    if (mode_ == Mode::CanSend && button_->isEnabled()) emit submitted(draft());
+}
+
+bool Composer::holds(const chats::Draft& message) const {
+    const QString text = fromUtf8(message.text);
+    const bool hasFiles = std::mismatch(message.attachments.begin(), message.attachments.end(),
+                                        attachments_.begin(), attachments_.end())
+                              .first == message.attachments.end();
+    return hasFiles &&
+           (text.isEmpty() || editor_->text() == text || editor_->text().startsWith(text + separator));
+}
+
+void Composer::remove(const chats::Draft& sent) {
+    for (const chats::Attachment& file : sent.attachments) std::erase(attachments_, file);
+    showAttachments();
+    const QString text = fromUtf8(sent.text);
+    if (!editor_->text().startsWith(text)) return;
+    const QString rest = editor_->text().mid(text.size());
+    editor_->setText(rest.startsWith(separator) ? rest.mid(separator.size()) : rest);
+}
+
+void Composer::restore(const chats::Draft& message) {
+    attachments_.insert(attachments_.begin(), message.attachments.begin(), message.attachments.end());
+    showAttachments();
+    if (message.text.empty()) return;
+    const QString typed = editor_->text();
+    editor_->setText(typed.isEmpty() ? fromUtf8(message.text) : fromUtf8(message.text) + separator + typed);
+}
+
+void Composer::chooseFiles() {
+    auto* dialog = new QFileDialog(this, tr("Attach text files"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFiles);
+    connect(dialog, &QFileDialog::filesSelected, this, &Composer::attach);
+    dialog->open();
+}
+
+void Composer::attach(const QStringList& paths) {
+    // This job replaces any that is still reading, so it takes those files on as well.
+    reading_ += paths;
+    const auto read = [all = reading_,
+                       room = mostAttachments -
+                              std::min(attachments_.size(), mostAttachments)](const Progress& progress) {
+        Files files;
+        for (const QString& path : all) {
+            progress.throwIfCancelled();
+            if (isModelFile(path)) {
+                files.models << path;
+                continue;
+            }
+            try {
+                if (files.texts.size() == room)
+                    throw Error("A message takes at most {} files.", mostAttachments);
+                files.texts.push_back(readTextFile(path));
+            } catch (const Error& error) {
+                files.failures << fromUtf8(error.what());
+            }
+        }
+        files.failures.removeDuplicates();
+        return files;
+    };
+    lane_.start(
+        tr("Reading files…"), read, [this](const Files& files) { adopt(files); },
+        [this](const Failure&) { adopt({}); });
+    refresh();
+}
+
+void Composer::adopt(const Files& files) {
+    reading_.clear();
+    for (const chats::Attachment& file : files.texts) {
+        if (std::find(attachments_.begin(), attachments_.end(), file) == attachments_.end())
+            attachments_.push_back(file);
+    }
+    showAttachments();
+    if (!files.models.isEmpty()) emit modelsGiven(files.models);
+    if (!files.failures.isEmpty()) emit attachFailed(files.failures.join(u'\n'));
+}
+
+void Composer::showAttachments() {
+    while (const std::unique_ptr<QLayoutItem> line{chips_->takeAt(0)}) {
+        line->widget()->hide();
+        line->widget()->deleteLater();
+    }
+    QHBoxLayout* row = nullptr;
+    for (size_t index = 0; index < attachments_.size(); ++index) {
+        if (index % chipsInRow == 0) {
+            auto* line = new QWidget;
+            row = makeRow(line, 0, 6);
+            row->addStretch();
+            chips_->addWidget(line);
+        }
+        const QString name = fromUtf8(attachments_[index].name);
+        QPushButton* chip =
+            makeButton(plainCaption(fontMetrics().elidedText(name, Qt::ElideMiddle, 110)), "small");
+        chip->setIcon(themedIcon(u"x-lg"_qs));
+        chip->setIconSize({10, 10});
+        chip->setAccessibleName(tr("Remove %1").arg(name));
+        chip->setToolTip(
+            plainToolTip(tr("Remove %1 (%2)").arg(name, bytesText(attachments_[index].text.size()))));
+        connect(chip, &QPushButton::clicked, this, [this, index] {
+            attachments_.erase(attachments_.begin() + static_cast<ptrdiff_t>(index));
+            showAttachments();
+        });
+        row->insertWidget(row->count() - 1, chip);
+        row->parentWidget()->show();
+        chip->show();
+    }
+    emit draftChanged();
 }
 
 void Composer::refresh() {
@@ -119,7 +217,8 @@ void Composer::refresh() {
     button_->setText(stops ? tr("Stop") : tr("Send"));
     button_->setToolTip(stops ? tr("Stop the reply (Esc)")
                               : tr("Enter sends. Shift+Enter starts a new line."));
-    button_->setEnabled(stops || (mode_ == Mode::CanSend && !editor_->toPlainText().trimmed().isEmpty()));
+    button_->setEnabled(stops || (mode_ == Mode::CanSend && reading_.isEmpty() &&
+                                  (!attachments_.empty() || !editor_->isBlank())));
 }
 
 }  // namespace qs::ui

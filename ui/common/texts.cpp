@@ -2,6 +2,8 @@
 
 #include <QFile>
 #include <QLocale>
+#include <QMimeData>
+#include <QUrl>
 #include <cmath>
 
 #include "base/units.h"
@@ -31,6 +33,14 @@ QString fromPath(const std::filesystem::path& path) {
 
 std::filesystem::path toPath(const QString& path) {
     return QFile::encodeName(path).toStdString();
+}
+
+QStringList localFiles(const QMimeData& data) {
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) paths << url.toLocalFile();
+    }
+    return paths;
 }
 
 QString bytesText(uint64_t bytes) {

@@ -5,11 +5,15 @@
 #include <string_view>
 #include <vector>
 
+class QMimeData;
+
 namespace qs::ui {
 
 QString fromUtf8(std::string_view text);
 QString fromPath(const std::filesystem::path& path);
 std::filesystem::path toPath(const QString& path);
+/// Of what was dropped or pasted.
+QStringList localFiles(const QMimeData& data);
 
 QString bytesText(uint64_t bytes);
 /// With the locale's digit grouping.

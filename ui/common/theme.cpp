@@ -22,7 +22,7 @@ struct TokenColours {
 };
 
 /// In the order of Token.
-constexpr std::array<TokenColours, 31> tokens{{
+constexpr std::array<TokenColours, 32> tokens{{
     {"window", 0xf5f6f8, 0x15171c},        {"rail", 0xeaecf0, 0x111216},
     {"card", 0xffffff, 0x1c1f26},          {"well", 0xf7f8fa, 0x111216},
     {"raised", 0xe6e9ee, 0x242832},        {"bubble", 0xe2e9f7, 0x232a3b},
@@ -38,9 +38,9 @@ constexpr std::array<TokenColours, 31> tokens{{
     {"plotSoft", 0x8fb3f0, 0x9dbdff},      {"positive", 0xc24e00, 0xff8f33},
     {"negative", 0x1558c8, 0x3f97ff},      {"cache", 0xd9961a, 0xdfac45},
     {"compute", 0x2a9d6f, 0x4db88a},       {"program", 0x9a6fd0, 0xa98be0},
-    {"others", 0x9aa2b1, 0x505767},
+    {"others", 0x9aa2b1, 0x505767},        {"keyword", 0x7a3fc0, 0xb79cf0},
 }};
-static_assert(tokens.size() == static_cast<size_t>(Token::Others) + 1);
+static_assert(tokens.size() == static_cast<size_t>(Token::Keyword) + 1);
 
 constexpr const char* themeKey = "theme";
 constexpr std::array choiceNames{"system", "light", "dark"};

@@ -14,7 +14,7 @@ enum class Token : uint8_t {
     // clang-format off
     Window, Rail, Card, Well, Raised, Bubble, Selection, Track, Bar, Border, Outline,
     Text, Muted, Faint, Accent, AccentHover, Link, Handle, Warning, WarningFill, WarningBorder,
-    Good, Danger, Plot, PlotSoft, Positive, Negative, Cache, Compute, Program, Others,
+    Good, Danger, Plot, PlotSoft, Positive, Negative, Cache, Compute, Program, Others, Keyword,
     // clang-format on
 };
 

@@ -156,7 +156,7 @@ QVBoxLayout* addCard(QBoxLayout* parent, int stretch) {
     return makeColumn(card, gap, 8);
 }
 
-void addFolded(QVBoxLayout* column, const QString& title, QWidget* body) {
+QPushButton* addFolded(QVBoxLayout* column, const QString& title, QWidget* body) {
     QPushButton* heading = makeButton(title, "section");
     heading->setCheckable(true);
     heading->setIconSize({11, 11});
@@ -168,6 +168,7 @@ void addFolded(QVBoxLayout* column, const QString& title, QWidget* body) {
     };
     QObject::connect(heading, &QPushButton::toggled, body, unfold);
     unfold(false);
+    return heading;
 }
 
 void orderTabs(QWidget* owner) {

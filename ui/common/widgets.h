@@ -40,8 +40,8 @@ QHBoxLayout* makeRow(QWidget* owner = nullptr, int margin = 0, int spacing = gap
 /// Adds a card to `parent` and returns the column inside it.
 QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
 
-/// Adds `body` under a heading that folds it. It starts folded.
-void addFolded(QVBoxLayout* column, const QString& title, QWidget* body);
+/// Adds `body` under a heading that folds it. It starts folded. Gives the heading.
+QPushButton* addFolded(QVBoxLayout* column, const QString& title, QWidget* body);
 
 /// Has Tab follow the layouts inside `owner`, and not the order in which their controls were made.
 void orderTabs(QWidget* owner);

@@ -10,6 +10,7 @@
 #include "chat/chat_page.h"
 #include "common/notice.h"
 #include "common/services.h"
+#include "common/texts.h"
 #include "common/widgets.h"
 #include "explore/explore_page.h"
 #include "settings/settings_page.h"
@@ -22,14 +23,6 @@ namespace {
 
 constexpr const char* geometryKey = "geometry";
 constexpr const char* folderKey = "lastFolder";
-
-QStringList localFiles(const QMimeData& data) {
-    QStringList paths;
-    for (const QUrl& url : data.urls()) {
-        if (url.isLocalFile()) paths << url.toLocalFile();
-    }
-    return paths;
-}
 
 }  // namespace
 
@@ -47,7 +40,7 @@ MainWindow::MainWindow(Services& services)
       welcome_(new WelcomePage(services, open_)) {
     stack_->addWidget(welcome_);
     addPage(new ExplorePage(services), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
-    addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::Model);
+    addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::History);
     addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
     pages_.front().action->setChecked(true);
 
@@ -62,7 +55,7 @@ MainWindow::MainWindow(Services& services)
 }
 
 void MainWindow::addPage(QWidget* widget, const QString& title, const QString& icon, Subject subject) {
-    const bool aboutModel = subject == Subject::Model;
+    const bool aboutModel = subject != Subject::Application;
     const auto key = aboutModel ? static_cast<Qt::Key>(Qt::Key_1 + pages_.size()) : Qt::Key_Comma;
     QAction* action = addAction(themedIcon(icon), title, Qt::CTRL | key, this, &MainWindow::showPage);
     action->setToolTip(tr("%1 (%2)").arg(title, action->shortcut().toString(QKeySequence::NativeText)));
@@ -109,7 +102,7 @@ void MainWindow::showPage() {
 
     const Page& page = *std::find_if(pages_.begin(), pages_.end(),
                                      [](const Page& each) { return each.action->isChecked(); });
-    QWidget* shown = model || page.subject == Subject::Application ? page.widget : welcome_;
+    QWidget* shown = model || page.subject != Subject::Model ? page.widget : welcome_;
     stack_->setCurrentWidget(shown);
     shown->setFocus();
 
@@ -146,7 +139,11 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    services_.workspace.open(localFiles(*event->mimeData()));
+    if (auto* chat = qobject_cast<ChatPage*>(stack_->currentWidget())) {
+        chat->takeFiles(localFiles(*event->mimeData()));
+    } else {
+        services_.workspace.open(localFiles(*event->mimeData()));
+    }
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }

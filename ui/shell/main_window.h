@@ -27,7 +27,7 @@ protected:
 
 private:
     /// A page about the model gives way to the welcome page while none is open.
-    enum class Subject : uint8_t { Model, Application };
+    enum class Subject : uint8_t { Model, History, Application };
     struct Page {
         QWidget* widget;
         QAction* action;

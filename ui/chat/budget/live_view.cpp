@@ -10,7 +10,7 @@
 namespace qs::ui {
 namespace {
 
-enum Row : uint8_t { Vram, Ram, Cache };
+enum Row : uint8_t { Vram, Ram, Cache, Shelf };
 
 }  // namespace
 
@@ -21,6 +21,10 @@ LiveView::LiveView(const ChatSession& session, const MachineWatch& watch)
                    Token::Program);
     table_->addRow(tr("Cache fill"), tr("The tokens in the KV cache, and the most that it can take."),
                    Token::Cache);
+    table_->addRow(tr("Other chats"),
+                   tr("The caches of recent chats, kept in spare RAM so that going back to one is quick."),
+                   Token::Others);
+    table_->setRowShown(Shelf, false);
     table_->setHeadings(tr("Measured"), tr("Planned"));
     table_->setRowShown(Vram, false);
 
@@ -29,6 +33,7 @@ LiveView::LiveView(const ChatSession& session, const MachineWatch& watch)
     column->addWidget(chart_, 1);
     const auto forgetUnloaded = [this, &session] {
         if (session.running()) return;
+        table_->setRowShown(Shelf, false);
         for (const Row row : {Vram, Ram, Cache}) table_->setFigures(row, u"–"_qs, u"–"_qs);
     };
     connect(&session, &ChatSession::stateChanged, this, forgetUnloaded);
@@ -42,6 +47,8 @@ void LiveView::showSample(const MemorySample& sample) {
     if (sample.vram)
         table_->setFigures(Vram, bytesText(sample.vram->measured), bytesText(sample.vram->planned));
     table_->setFigures(Ram, bytesText(sample.ram.measured), bytesText(sample.ram.planned));
+    table_->setRowShown(Shelf, sample.shelved > 0);
+    table_->setFigures(Shelf, bytesText(sample.shelved), {});
     table_->setFigures(Cache, numberText(sample.cachedTokens), numberText(sample.contextLength));
 }
 

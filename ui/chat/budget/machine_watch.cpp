@@ -15,12 +15,19 @@ GpuUse::Vram vramInUse(const runtime::Machine& machine, int index, uint64_t ours
     return {ours, 0};
 }
 
+/// Half of what is left beyond the loaded model's budget and its headroom, for other chats' caches.
+uint64_t spareRam(const runtime::Budget& budget, const MemoryStatus& withoutModel) {
+    const uint64_t needed = budget.ram.total() + budget.ram.lent + budget.ram.headroom;
+    return (withoutModel.available - std::min(withoutModel.available, needed)) / 2;
+}
+
 }  // namespace
 
 struct MachineWatch::Findings {
     runtime::Machine machine;
     runtime::MemoryUse use = {};
     std::optional<GpuUse::Vram> vram = {};
+    uint64_t shelved = 0;
 };
 
 MachineWatch::MachineWatch(Services& services, const ChatSession& session)
@@ -55,8 +62,16 @@ void MachineWatch::look() {
                                : hardware.survey()};
             if (!running) return found;
             found.use = runtime::measureUse(running->budget);
+            const auto shelf = running->shelf.lock();
+            // Other chats' caches give way to anything else, so they count as free.
+            const uint64_t shelved = shelf ? std::min(shelf->bytes(), found.machine.ram.anonymous) : 0;
+            found.machine.ram.available += shelved;
+            found.machine.ram.anonymous -= shelved;
             if (usesGpu) found.vram = vramInUse(found.machine, running->setup.device->index, found.use.vram);
             found.machine = runtime::afterUnloading(std::move(found.machine), running->budget);
+            if (!shelf) return found;
+            shelf->setLimit(spareRam(running->budget, found.machine.ram));
+            found.shelved = shelf->bytes();
             return found;
         },
         [this](const Findings& findings) { adopt(findings); });
@@ -69,7 +84,8 @@ void MachineWatch::adopt(const Findings& findings) {
     if (const auto& running = session_.running()) {
         MemorySample sample;
         sample.time = std::chrono::steady_clock::now();
-        sample.ram = {findings.use.ram, running->budget.ram.total()};
+        sample.ram = {findings.use.ram, running->budget.ram.total() + findings.shelved};
+        sample.shelved = findings.shelved;
         if (findings.vram) {
             sample.vram = {findings.use.vram, running->budget.vram.total()};
             // A software device's buffers are this process's own memory.

@@ -16,6 +16,7 @@ struct MemorySample {
     std::chrono::steady_clock::time_point time;
     Reading ram;
     std::optional<Reading> vram;
+    uint64_t shelved = 0;  ///< The part of the RAM that holds other chats' caches.
     int cachedTokens = 0;
     int contextLength = 1;
 };

@@ -1,4 +1,4 @@
-#include "chat/sampling_form.h"
+#include "chat/settings/sampling_form.h"
 
 #include <QDoubleSpinBox>
 #include <QLineEdit>
@@ -19,14 +19,15 @@ void SamplingForm::addNumber(const QString& caption, const QString& help, Number
     box->setRange(least, most);
     connect(box, &QDoubleSpinBox::valueChanged, this, [this, field](double value) {
         sampling_.*field = static_cast<Number>(value);
-        reset_->show();
+        emit edited(sampling_);
     });
     refreshers_.emplace_back([this, box, field] {
         const QSignalBlocker quiet(box);
         const double value = sampling_.*field;
         // The box must show the value in use, even one from a file that is outside the usual range.
         box->setRange(std::min(box->minimum(), value), std::max(box->maximum(), value));
-        box->setValue(value);
+        // Setting it anew would rewrite a number that is half typed.
+        if (static_cast<Number>(box->value()) != sampling_.*field) box->setValue(value);
     });
     addRow(caption, help, box);
 }
@@ -61,13 +62,12 @@ SamplingForm::SamplingForm()
     seed_->setValidator(new QRegularExpressionValidator(QRegularExpression(u"[0-9]{0,19}"_qs), this));
     connect(seed_, &QLineEdit::textEdited, this, [this](const QString& digits) {
         sampling_.seed = digits.isEmpty() ? std::nullopt : std::optional<uint64_t>(digits.toULongLong());
-        reset_->show();
+        emit edited(sampling_);
     });
     addRow(tr("Seed"), tr("The same seed and settings give the same reply."), seed_);
 
     grid_->addWidget(reset_, grid_->rowCount(), 0, 1, 2, Qt::AlignLeft);
-    connect(reset_, &QPushButton::clicked, this, &SamplingForm::reset);
-    reset();
+    connect(reset_, &QPushButton::clicked, this, [this] { emit edited(std::nullopt); });
 }
 
 void SamplingForm::addRow(const QString& caption, const QString& help, QWidget* editor) {
@@ -82,16 +82,13 @@ void SamplingForm::addRow(const QString& caption, const QString& help, QWidget* 
     grid_->addWidget(editor, row, 1);
 }
 
-void SamplingForm::setDefaults(const runtime::Sampling& defaults) {
-    defaults_ = defaults;
-    if (reset_->isHidden()) reset();
-}
-
-void SamplingForm::reset() {
-    sampling_ = defaults_;
+void SamplingForm::showSampling(const std::optional<runtime::Sampling>& own,
+                                const runtime::Sampling& defaults) {
+    const std::optional<uint64_t> typed = std::exchange(sampling_, own.value_or(defaults)).seed;
     for (const auto& refresh : refreshers_) refresh();
-    seed_->clear();
-    reset_->hide();
+    if (sampling_.seed != typed)
+        seed_->setText(sampling_.seed ? QString::number(*sampling_.seed) : QString());
+    reset_->setVisible(own.has_value());
 }
 
 }  // namespace qs::ui

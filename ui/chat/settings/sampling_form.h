@@ -18,17 +18,18 @@ class SamplingForm : public QWidget {
 public:
     SamplingForm();
 
-    const runtime::Sampling& sampling() const { return sampling_; }
-    void setDefaults(const runtime::Sampling& defaults);
+    /// `own` is empty for the defaults.
+    void showSampling(const std::optional<runtime::Sampling>& own, const runtime::Sampling& defaults);
+
+signals:
+    void edited(const std::optional<qs::runtime::Sampling>& own);
 
 private:
     template <class Number>
     void addNumber(const QString& caption, const QString& help, Number runtime::Sampling::*field,
                    double least, double most);
     void addRow(const QString& caption, const QString& help, QWidget* editor);
-    void reset();
 
-    runtime::Sampling defaults_;
     runtime::Sampling sampling_;
     std::vector<std::function<void()>> refreshers_;
     QGridLayout* grid_;

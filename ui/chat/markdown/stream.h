@@ -1,0 +1,24 @@
+#pragma once
+
+#include "chat/markdown/highlighter.h"
+#include "chat/markdown/parser.h"
+
+namespace qs::ui {
+
+/// Follows Markdown that grows at its end, and parses only the part that may still change.
+class MarkdownStream {
+public:
+    struct Tail {
+        size_t firstRow;
+        Rows rows;
+    };
+
+    /// `source` begins with what was given before.
+    Tail update(std::string_view source);
+
+private:
+    Restart restart_;
+    Highlighter highlighter_;  ///< As it stands at the restart.
+};
+
+}  // namespace qs::ui
