@@ -94,7 +94,7 @@ private slots:
                                                 "```",
                                                 "~~~",
                                                 "- a\n  ```c\n  int b;\n  ```",
-                                                "|-|-|",
+                                                "Text\n| a |\n|-|\n| 1 |\n",
                                                 "x = '''a",
                                                 "\tb'''",
                                                 "    indented",
