@@ -103,8 +103,16 @@ Reply Chat::reply(Messages messages, const ReplyOptions& options) {
             sent.droppedMessages = static_cast<int>(cut);
             return promptFor(messages, options, sent);
         };
-        prompt = cutAt(*std::partition_point(cuts.begin(), cuts.end() - 1,
-                                             [&](size_t cut) { return cutAt(cut).size() > target; }));
+        const auto isTooLong = [&](size_t cut) {
+            return !options.stop.stop_requested() && cutAt(cut).size() > target;
+        };
+        // If the last message is too long by itself, no other cut is worth trying.
+        prompt = cutAt(cuts.back());
+        if (prompt.size() <= target) {
+            const size_t cut = *std::partition_point(cuts.begin(), cuts.end() - 1, isTooLong);
+            if (options.stop.stop_requested()) return {.finish = Finish::Stopped};
+            prompt = cutAt(cut);
+        }
     }
     if (options.onSent) options.onSent(sent);
 

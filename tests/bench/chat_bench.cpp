@@ -287,6 +287,17 @@ private slots:
         app.settle();
         app.choose(app.titles().last());
         turn("After another chat", "Who is it for?");
+
+        Words words;
+        chats::Conversation chat = madeUpChat(words, 1000, false);
+        chat.header.title = "Long";
+        app.showStored(chat);
+        ask(app, "Say yes.");
+        app.editor()->setPlainText("Say no.");
+        const auto answered = [&] {
+            return app.transcript().count() == 1004 && !app.transcript().messageAt(1003).text.empty();
+        };
+        report("Send to first text, after 1,000 messages", {timeUntil([&] { app.click("Send"); }, answered)});
     }
 };
 

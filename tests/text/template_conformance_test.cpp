@@ -31,6 +31,26 @@ private slots:
             }
         }
     }
+
+    void findsTheThinkingSwitch() {
+        QS_REQUIRE_CONFORMANCE();
+        const std::pair<const char*, std::optional<bool>> cases[] = {
+            {"Qwen-Qwen3-0.6B", true},
+            {"HuggingFaceTB-SmolLM3-3B", true},
+            {"deepseek-ai-DeepSeek-V3.1", false},
+            {"ibm-granite-granite-3.3-2B-Instruct", false},
+            {"meta-llama-Llama-3.2-3B-Instruct", {}}};
+        const text::ChatMessage turns[] = {
+            {"user", "A"}, {"assistant", "<think>\nPondered\n</think>\n\nAnswered"}, {"user", "B"}};
+        for (const auto& [name, usual] : cases) {
+            const text::ChatTemplate chat(
+                readFile(test::conformanceFolder() / "templates" / (name + std::string(".jinja"))), "<s>",
+                "</s>");
+            QVERIFY2(chat.thinkingDefault() == usual, name);
+            const QString prompt = QString::fromStdString(chat.render(turns).text);
+            QVERIFY2(prompt.contains("Answered") && !prompt.contains("Pondered"), name);
+        }
+    }
 };
 
 QTEST_GUILESS_MAIN(TemplateConformanceTest)

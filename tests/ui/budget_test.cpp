@@ -221,8 +221,8 @@ private slots:
             stops << (button ? button->text() : QApplication::focusWidget()->accessibleName());
         }
         stops.removeDuplicates();
-        QCOMPARE(stops, QStringList({"New chat", "Fit for me", "Device", "Context length", "f16", "Apply",
-                                     "Memory options", "Sampling"}));
+        QCOMPARE(stops, QStringList({"Attach", "Fit for me", "Device", "Context length", "f16", "Apply",
+                                     "Memory options", "Preset", "Sampling"}));
     }
 
     void theChartKeepsTwoMinutes() {

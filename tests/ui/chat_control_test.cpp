@@ -146,6 +146,16 @@ private slots:
         QCOMPARE(chats::Store().load(chats::Store().list().at(0).id).messages().size(), 3U);
     }
 
+    void anEmptyInterruptedReplyThatFailsAgainLeavesItsQuestion() {
+        ChatDriver app;
+        app.chatWith(parrot("OK"));
+        app.showStored(chatOf("Cut off", {std::string(9000, 'x'), ""}));
+        app.press(1, "Continue");
+        QVERIFY(app.shows("leaves no room"));
+        QCOMPARE(app.transcript().count(), 1);
+        QVERIFY(app.buttonOf(0, "Get a reply"));
+    }
+
     void aStoppedReplyGoesOnFromItsCache() {
         ChatDriver app;
         app.startEndlessReply();

@@ -3,6 +3,7 @@
 #include "base/mapped_file.h"
 #include "base/output_file.h"
 #include "support/full_disk.h"
+#include "support/tiny_model.h"
 #include "ui/chat_driver.h"
 
 using namespace qs;
@@ -56,6 +57,18 @@ private slots:
         app.click("Chat");
         app.choose("Go");
         QVERIFY(app.replies().value(0).startsWith(written) && app.shows("Stopped"));
+    }
+
+    void quittingInThePromptKeepsTheMessageAsTheDraft() {
+        ChatDriver app;
+        app.openChat(
+            ui::fromPath(TinyModel({.layers = 12, .context = 8192}).write(app.scratch / "slow.gguf")));
+        app.drop({app.scratch.write("long.txt", std::string(7000, 'x'))});
+        app.send("Well?");
+        QTRY_VERIFY(app.shows("Reading the prompt: "));
+        app.restart();
+        QCOMPARE(app.editor()->toPlainText(), "Well?");
+        QVERIFY(app.findByAccessibleName<QPushButton>("Remove long.txt"));
     }
 
     void searchGoesToTheMessageOnItsBranch() {

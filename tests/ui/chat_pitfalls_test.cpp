@@ -155,7 +155,7 @@ private slots:
         app.ask("Hello");
         QVERIFY(app.shows("at line 2: No system role"));
         QCOMPARE(app.editor()->toPlainText(), "Hello");
-        app.click("Put the system prompt in the first message");
+        app.click("Merge the system prompt");
         app.ask("");
         QVERIFY(app.shows("system prompt in the first message"));
         QCOMPARE(app.promptOf(1), "[Be brief.\n\nHello]");

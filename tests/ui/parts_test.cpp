@@ -1,11 +1,7 @@
-#include <QScrollBar>
 #include <QSemaphore>
 #include <QSignalSpy>
-#include <QTextEdit>
 #include <cmath>
 
-#include "chat/transcript.h"
-#include "chat/turn_view.h"
 #include "common/jobs.h"
 #include "common/settings.h"
 #include "common/texts.h"
@@ -107,45 +103,6 @@ private slots:
         QTRY_VERIFY(failure);
         QCOMPARE(failure->kind, Failure::Kind::Cancelled);
         QVERIFY(!jobs.status());
-    }
-
-    void transcriptFollowsUntilScrolledUp() {
-        Transcript transcript;
-        transcript.resize(600, 300);
-        transcript.show();
-        TurnView& turn = transcript.addTurn("Count.");
-        QScrollBar* bar = transcript.verticalScrollBar();
-        const QString lines = QString("line\n").repeated(100);
-        turn.append(lines);
-        QTRY_VERIFY(bar->maximum() > 1000);
-        QCOMPARE(bar->value(), bar->maximum());
-
-        bar->setValue(40);
-        const int end = bar->maximum();
-        turn.append(lines);
-        QTRY_VERIFY(bar->maximum() > end);
-        QCOMPARE(bar->value(), 40);
-
-        bar->setValue(bar->maximum());
-        turn.append(lines);
-        QTRY_VERIFY(bar->value() > 2 * end + 1000);
-    }
-
-    void streamingTouchesOnlyTheEndOfAReply() {
-        Transcript transcript;
-        transcript.show();
-        TurnView& turn = transcript.addTurn("Go on.");
-        turn.append("<img src=x> <b>first</b>");
-        auto* reply = turn.findChild<QTextEdit*>("reply");
-        reply->selectAll();
-        for (int token = 1; token <= 5000; ++token) turn.append(token % 20 == 0 ? "\n" : " word");
-        QCOMPARE(reply->textCursor().selectedText(), "<img src=x> <b>first</b>");
-
-        const QSignalSpy changes(reply->document(), &QTextDocument::contentsChange);
-        turn.append("last");
-        QCOMPARE(changes.size(), 1);
-        QCOMPARE(changes[0], QVariantList({turn.reply().size() - 4, 0, 4}));
-        QCOMPARE(reply->toPlainText(), turn.reply());
     }
 };
 

@@ -119,7 +119,11 @@ private slots:
         QCOMPARE(bar->value(), bar->maximum());
         bar->triggerAction(QScrollBar::SliderSingleStepSub);
         const int held = bar->value();
+        dragOver(app.transcript().viewport(), {100, 100}, {300, 100});
+        const QString selected = copied(app);
         QTRY_VERIFY_WITH_TIMEOUT(bar->maximum() > held + 100, 60'000);
+        QVERIFY(selected.contains("abab"));
+        QCOMPARE(copied(app), selected);
         QCOMPARE(bar->value(), held);
         QTest::keyClicks(app.editor(), "Still typing");
         QCOMPARE(app.editor()->toPlainText(), "Still typing");

@@ -3,6 +3,7 @@
 #include <QAction>
 
 #include "chat/composer.h"
+#include "chat/empty_chat.h"
 #include "chat/history/history_pane.h"
 #include "chat/model_advice.h"
 #include "chat/model_keeper.h"
@@ -25,11 +26,12 @@ ChatPage::ChatPage(Services& services)
       stop_(addAction(tr("&Stop the reply"), Qt::Key_Escape, &dialogue_.replier(), &Replier::stop)),
       keeper_(new ModelKeeper(services.workspace, session_, planner_, dialogue_, this)),
       history_(new HistoryPane(services, archive_, dialogue_, newChat_)),
-      transcript_(new Transcript),
+      placeholder_(new EmptyChat(services.workspace)),
+      transcript_(new Transcript(placeholder_)),
       storeNotice_(new Notice(u"storeNotice"_qs, Notice::Dismissal::ByUser)),
       notice_(new Notice(u"fileNotice"_qs, Notice::Dismissal::ByUser)),
       composer_(new Composer(services.jobs)),
-      panel_(new ChatPanel(services.jobs, session_, planner_, archive_, dialogue_)) {
+      panel_(new ChatPanel(services, session_, planner_, archive_, dialogue_)) {
     layOut();
     addCommands();
     followComposer();
@@ -47,7 +49,7 @@ ChatPage::ChatPage(Services& services)
     showState();
 }
 
-ChatPage::~ChatPage() {
+void ChatPage::shutDown() {
     dialogue_.close();
     removeEventFilter(keeper_);
 }
@@ -79,6 +81,7 @@ void ChatPage::layOut() {
 
 void ChatPage::addCommands() {
     connect(newChat_, &QAction::triggered, composer_, qOverload<>(&QWidget::setFocus));
+    connect(stop_, &QAction::triggered, this, [this] { lastAsked_ = {}; });
     addAction(tr("A&ttach files…"), Qt::CTRL | Qt::SHIFT | Qt::Key_A, composer_, &Composer::chooseFiles);
     addActions(history_->commands());
     const auto addSwitch = [this](const QString& caption, const QKeySequence& key, QWidget* pane) {
@@ -143,6 +146,7 @@ void ChatPage::followReplier() {
     connect(replier, &Replier::begun, this, [this](const Turn& turn) {
         if (turn.isFromComposer) composer_->remove(*turn.message);
         notice_->hide();
+        if (!archive_.hasUnsaved()) storeNotice_->hide();
         if (turn.chat != dialogue_.chat()) return;
         transcript_->refresh();
         transcript_->scrollToEnd();
@@ -190,9 +194,10 @@ void ChatPage::takeFiles(const QStringList& paths) {
     composer_->attach(paths);
 }
 
-void ChatPage::ask(const std::function<void()>& action) {
-    const std::function<void()> kept = lastAsked_ = action;
-    kept();
+void ChatPage::ask(std::function<void()> action) {
+    const bool wasIdle = !dialogue_.replier().chat();
+    action();
+    if (wasIdle) lastAsked_ = dialogue_.replier().chat() ? std::move(action) : nullptr;
 }
 
 void ChatPage::take(chats::Id message, MessageAction action) {
@@ -218,17 +223,7 @@ void ChatPage::showState() {
     transcript_->setLive(replier.reply());
     transcript_->allow(dialogue_.canChange(), replier.canBegin());
     showContext();
-    if (!services_.workspace.current()) {
-        transcript_->setPlaceholder(
-            tr("No model is open"),
-            tr("Open a GGUF file, get the starter model on the Explore page, or choose an earlier chat."));
-    } else if (keeper_->hasNoModel()) {
-        transcript_->setPlaceholder(tr("This file is not loaded"),
-                                    tr("You can still look inside it on the Explore page."));
-    } else {
-        transcript_->setPlaceholder(tr("Ask anything"),
-                                    tr("The model runs on this computer. Nothing you write leaves it."));
-    }
+    placeholder_->showState(!keeper_->hasNoModel());
 }
 
 void ChatPage::showContext() {

@@ -10,6 +10,7 @@ namespace qs::ui {
 
 class ChatPanel;
 class Composer;
+class EmptyChat;
 class HistoryPane;
 class ModelKeeper;
 class Notice;
@@ -21,8 +22,9 @@ class ChatPage : public QWidget {
     Q_OBJECT
 public:
     explicit ChatPage(Services& services);
-    ~ChatPage() override;
 
+    /// Stores what is under way. That changes widgets, so it cannot wait until the window is being destroyed.
+    void shutDown();
     /// Attaches those that are text, and opens those that are models.
     void takeFiles(const QStringList& paths);
 
@@ -37,7 +39,7 @@ private:
     void followDialogue();
     void followReplier();
     void followArchive();
-    void ask(const std::function<void()>& action);
+    void ask(std::function<void()> action);
     void take(chats::Id message, MessageAction action);
     void showState();
     void showContext();
@@ -53,6 +55,7 @@ private:
     QAction* stop_;
     ModelKeeper* keeper_;
     HistoryPane* history_;
+    EmptyChat* placeholder_;
     Transcript* transcript_;
     Notice* storeNotice_;
     Notice* notice_;

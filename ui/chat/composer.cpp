@@ -59,7 +59,7 @@ Composer::Composer(Jobs& jobs)
     });
 
     QHBoxLayout* row = makeRow(nullptr, 0, 10);
-    for (QWidget* part : std::initializer_list<QWidget*>{choose, think_, context_, meter_})
+    for (QWidget* part : std::initializer_list<QWidget*>{choose, think_, meter_, context_})
         row->addWidget(part);
     row->addStretch();
     row->addWidget(button_);

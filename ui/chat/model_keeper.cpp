@@ -149,7 +149,7 @@ void ModelKeeper::offerFormats(const Failure& failure) {
               [](Format& format, const std::string& name) { format.preTokenizer = name; });
     } else if (failure.kind == Failure::Kind::Template) {
         if (!dialogue_.chat()->header.settings.systemPrompt.empty() && !dialogue_.format().foldsSystem)
-            offer(tr("Put the system prompt in the first message"), {},
+            offer(tr("Merge the system prompt"), {},
                   [](Format& format, const std::string&) { format.foldsSystem = true; });
         offer(tr("Use this built-in template"), text::builtinTemplateNames(),
               [](Format& format, const std::string& name) {

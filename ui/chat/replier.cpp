@@ -167,7 +167,7 @@ void Replier::takeBack(bool withMessage) {
     chat.remove(std::exchange(reply_, 0));
     if (turn_.message && !withMessage) return;
     if (turn_.message) chat.remove(question);
-    chat.header.leaf = leafBefore_;
+    if (chat.messages().contains(leafBefore_)) chat.header.leaf = leafBefore_;
 }
 
 void Replier::becomeIdle() {

@@ -31,19 +31,26 @@ private:
 }  // namespace
 
 Notice::Notice(const QString& name, Dismissal dismissal)
-    : text_(makeParagraph()), choices_(new QComboBox), offers_(makeRow(nullptr, 0, 6)) {
+    : text_(makeParagraph()),
+      choices_(new QComboBox),
+      beside_(makeRow(nullptr, 0, 6)),
+      below_(makeRow(nullptr, 0, 6)) {
     setObjectName(name);
     setRole(this, "notice");
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     choices_->setAccessibleName(tr("Choices"));
     choices_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
 
-    QHBoxLayout* row = makeRow(this, 0, 10);
-    row->setContentsMargins(gap, 8, 8, 8);
+    QHBoxLayout* row = makeRow(nullptr, 0, 10);
+    QVBoxLayout* column = makeColumn(this, 0, 6);
+    column->setContentsMargins(gap, 8, 8, 8);
+    column->addLayout(row);
+    column->addLayout(below_);
+    below_->addStretch();
+    choices_->setParent(this);
     row->addWidget(new WarningSign);
     row->addWidget(text_, 1);
-    row->addWidget(choices_);
-    row->addLayout(offers_);
+    row->addLayout(beside_);
     if (dismissal == Dismissal::ByUser) {
         auto* dismiss = new QToolButton;
         dismiss->setIcon(themedIcon(u"x-lg"_qs));
@@ -64,10 +71,10 @@ void Notice::say(const QString& text) {
     text_->setText(shown.join(u'\n'));
     setAccessibleName(text_->text());
     choices_->hide();
-    while (const std::unique_ptr<QLayoutItem> offer{offers_->takeAt(0)}) {
+    for (QWidget* offer : std::exchange(offers_, {})) {
         // Its own action may be what makes this notice say something else.
-        offer->widget()->hide();
-        offer->widget()->deleteLater();
+        offer->hide();
+        if (offer != choices_) offer->deleteLater();
     }
     show();
 }
@@ -83,11 +90,19 @@ void Notice::offer(const QString& caption, std::function<void(const QString&)> a
         hide();
         action(choices_->currentText());
     });
-    offers_->addWidget(button);
-    button->show();
-    choices_->clear();
-    choices_->addItems(choices);
-    choices_->setVisible(!choices.isEmpty());
+    if (!choices.isEmpty()) {
+        choices_->clear();
+        choices_->addItems(choices);
+        offers_ << choices_;
+    }
+    offers_ << button;
+    // Several would leave the text too little room.
+    for (QWidget* offer : offers_) {
+        beside_->removeWidget(offer);
+        below_->removeWidget(offer);
+        (offers_.size() > 1 ? below_ : beside_)->addWidget(offer);
+        offer->show();
+    }
 }
 
 }  // namespace qs::ui

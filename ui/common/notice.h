@@ -28,7 +28,9 @@ public:
 private:
     QLabel* text_;
     QComboBox* choices_;
-    QHBoxLayout* offers_;
+    QHBoxLayout* beside_;
+    QHBoxLayout* below_;
+    QWidgetList offers_;
 };
 
 }  // namespace qs::ui

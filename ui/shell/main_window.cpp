@@ -54,6 +54,10 @@ MainWindow::MainWindow(Services& services)
     if (!restoreGeometry(services.settings.value(geometryKey).toByteArray())) resize(1280, 800);
 }
 
+MainWindow::~MainWindow() {
+    findChild<ChatPage*>()->shutDown();
+}
+
 void MainWindow::addPage(QWidget* widget, const QString& title, const QString& icon, Subject subject) {
     const bool aboutModel = subject != Subject::Application;
     const auto key = aboutModel ? static_cast<Qt::Key>(Qt::Key_1 + pages_.size()) : Qt::Key_Comma;

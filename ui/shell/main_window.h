@@ -19,6 +19,7 @@ class MainWindow : public QWidget {
     Q_OBJECT
 public:
     explicit MainWindow(Services& services);
+    ~MainWindow() override;
 
 protected:
     void dragEnterEvent(QDragEnterEvent* event) override;

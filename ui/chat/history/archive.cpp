@@ -8,7 +8,7 @@ Archive::Archive(QObject* parent) : QObject(parent) {
     thread_.setMaxThreadCount(1);
     draftPause_.setSingleShot(true);
     draftPause_.setInterval(1500);
-    connect(&draftPause_, &QTimer::timeout, this, &Archive::flush);
+    connect(&draftPause_, &QTimer::timeout, this, &Archive::saveDraft);
 }
 
 Archive::~Archive() {
@@ -78,8 +78,8 @@ void Archive::save(const ChatPtr& chat, const std::function<void()>& done, const
             },
             [=, this](const Failure& failure) {
                 keep();
-                const bool isNews = unsaved_.emplace(chat->header.id, chat).second;
                 if (onFailure) return onFailure(failure);
+                const bool isNews = unsaved_.emplace(chat->header.id, chat).second;
                 if (isNews || done) emit notSaved(failure.text);
                 if (done) done();
             });
@@ -87,6 +87,10 @@ void Archive::save(const ChatPtr& chat, const std::function<void()>& done, const
 
 void Archive::flush() {
     for (const auto& [id, chat] : unsaved_) save(chat, [] {});
+    saveDraft();
+}
+
+void Archive::saveDraft() {
     if (const auto draft = takeDraft()) {
         request(
             [draft](chats::Store& store) {

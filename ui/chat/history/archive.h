@@ -32,7 +32,7 @@ public:
     void change(const std::function<void(chats::Store&)>& work, const std::function<void()>& done = {});
 
     /// Stores what has changed in the chat, and the draft with it. What fails is tried again with the next
-    /// save.
+    /// save. Without `onFailure`, a failure goes to notSaved(), and `done` still follows.
     void save(const ChatPtr& chat, const std::function<void()>& done = {},
               const FailureHandler& onFailure = {});
     /// Tries again the chats that could not be saved, and stores the draft.
@@ -44,6 +44,7 @@ public:
 
     /// A chat that is newer here than in the store; else null.
     ChatPtr unsaved(chats::Id id) const;
+    bool hasUnsaved() const { return !unsaved_.empty(); }
     bool isIdle() const { return pending_ == 0; }
 
 signals:
@@ -57,6 +58,7 @@ signals:
 private:
     using Delivery = std::function<void()>;
     void run(std::function<Delivery(chats::Store&)> work, const FailureHandler& onFailure);
+    void saveDraft();
     std::optional<chats::Draft> takeDraft();
 
     chats::Store store_;  ///< Only the thread uses it.

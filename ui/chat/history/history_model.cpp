@@ -47,8 +47,9 @@ HistoryModel::Entries HistoryModel::withExcerpts(const std::vector<chats::Listin
     Entries entries;
     for (const chats::Listing& chat : chats) {
         const QString text = fromUtf8(chat.matchText);
-        qsizetype start = std::max<qsizetype>(text.indexOf(word, 0, Qt::CaseInsensitive) - lead, 0);
-        if (start > 0 && text[start].isLowSurrogate()) --start;
+        const qsizetype found = std::max<qsizetype>(text.indexOf(word, 0, Qt::CaseInsensitive), 0);
+        const qsizetype space = text.indexOf(u' ', std::max<qsizetype>(found - lead, 0));
+        const qsizetype start = found <= lead ? 0 : space >= 0 && space < found ? space + 1 : found;
         entries.push_back({chat.id, chat.match, titleOf(chat),
                            (start > 0 ? u"…"_qs : QString()) + shortened(text.mid(start), 120).simplified()});
     }

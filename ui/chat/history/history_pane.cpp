@@ -34,6 +34,7 @@ HistoryPane::HistoryPane(Services& services, Archive& archive, Dialogue& dialogu
     makeCommands();
     layOut(newChat);
     connect(search_, &QLineEdit::textChanged, this, &HistoryPane::refresh);
+    connect(newChat, &QAction::triggered, search_, &QLineEdit::clear);
     connect(&archive, &Archive::listChanged, this, &HistoryPane::refresh);
     connect(list_, &HistoryList::chosen, &dialogue, &Dialogue::open);
     connect(model_, &HistoryModel::renamed, this,

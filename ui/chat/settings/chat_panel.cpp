@@ -12,20 +12,21 @@
 #include "chat/settings/format_form.h"
 #include "chat/settings/preset_row.h"
 #include "chat/settings/sampling_form.h"
+#include "common/services.h"
 #include "common/texts.h"
 #include "common/widgets.h"
 
 namespace qs::ui {
 
-ChatPanel::ChatPanel(Jobs& jobs, const ChatSession& session, Planner& planner, Archive& archive,
+ChatPanel::ChatPanel(Services& services, const ChatSession& session, Planner& planner, Archive& archive,
                      Dialogue& dialogue)
     : session_(session),
       planner_(planner),
       dialogue_(dialogue),
-      memory_(makeColumn(nullptr, 0, 6)),
+      memory_(makeColumn(new QWidget, 0, 6)),
       sampling_(new SamplingForm),
       systemPrompt_(new QPlainTextEdit),
-      format_(new FormatForm(jobs)) {
+      format_(new FormatForm(services.jobs)) {
     setRole(this, "card");
     setAccessibleName(tr("Chat settings"));
     setFixedWidth(fontMetrics().horizontalAdvance(u'0') * 46);
@@ -39,7 +40,12 @@ ChatPanel::ChatPanel(Jobs& jobs, const ChatSession& session, Planner& planner, A
     auto* content = new QWidget;
     QVBoxLayout* column = makeColumn(content, gap, 6);
     column->setContentsMargins(gap, 8, gap, 8);
-    column->addLayout(memory_, 1);
+    column->addWidget(memory_->parentWidget(), 1);
+    const auto showMemory = [this, &services] {
+        memory_->parentWidget()->setVisible(services.workspace.current() != nullptr);
+    };
+    connect(&services.workspace, &Workspace::currentChanged, this, showMemory);
+    showMemory();
     column->addWidget(new PresetRow(archive, dialogue));
     samplingHeading_ = addFolded(column, {}, sampling_);
     systemHeading_ = addFolded(column, {}, systemPrompt_);
@@ -51,6 +57,16 @@ ChatPanel::ChatPanel(Jobs& jobs, const ChatSession& session, Planner& planner, A
     scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroller->setFocusPolicy(Qt::NoFocus);
     scroller->setWidget(content);
+    for (const auto& [heading, body] : {std::pair<QPushButton*, QWidget*>(samplingHeading_, sampling_),
+                                        {systemHeading_, systemPrompt_},
+                                        {formatHeading_, format_}}) {
+        connect(heading, &QPushButton::clicked, this, [scroller, unfolded = body] {
+            // Once the layout has made room for it.
+            QTimer::singleShot(30, scroller, [=] {
+                if (unfolded->isVisible()) scroller->ensureVisible(0, unfolded->geometry().bottom(), 0, gap);
+            });
+        });
+    }
     QVBoxLayout* outer = makeColumn(this, 0, 0);
     outer->addWidget(scroller, 1);
     outer->addWidget(new WhereLine(session));
@@ -78,7 +94,7 @@ void ChatPanel::showEvent(QShowEvent*) {
     memory_->addWidget(budget);
     memory_->addWidget(new LiveView(session_, planner_.watch()), 1);
     addFolded(memory_, tr("Memory options"), budget->moreOptions());
-    orderTabs(memory_->parentWidget());
+    orderTabs(memory_->parentWidget()->parentWidget());
 }
 
 void ChatPanel::showSettings() {

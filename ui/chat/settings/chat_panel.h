@@ -12,15 +12,16 @@ class Archive;
 class ChatSession;
 class Dialogue;
 class FormatForm;
-class Jobs;
 class Planner;
 class SamplingForm;
+struct Services;
 
 /// The memory budget and the open chat's settings, beside the conversation.
 class ChatPanel : public QFrame {
     Q_OBJECT
 public:
-    ChatPanel(Jobs& jobs, const ChatSession& session, Planner& planner, Archive& archive, Dialogue& dialogue);
+    ChatPanel(Services& services, const ChatSession& session, Planner& planner, Archive& archive,
+              Dialogue& dialogue);
 
 signals:
     void failed(const QString& reason);

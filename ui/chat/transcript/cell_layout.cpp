@@ -40,9 +40,10 @@ QColor backgroundOf(const Style& style) {
 
 }  // namespace
 
-int CellLayout::layOut(const Cell& cell, const QFont& font, int width, int changed) {
-    const auto direction =
-        QStringView(cell.text).left(chunkLength).isRightToLeft() ? Qt::RightToLeft : Qt::LeftToRight;
+int CellLayout::layOut(const Cell& cell, const QFont& font, int width, int changed, bool followsScript) {
+    const auto direction = followsScript && QStringView(cell.text).left(chunkLength).isRightToLeft()
+                               ? Qt::RightToLeft
+                               : Qt::LeftToRight;
     if (std::exchange(direction_, direction) != direction) changed = 0;
     while (!chunks_.empty() && chunks_.back().start + chunks_.back().layout->text().size() >= changed)
         chunks_.pop_back();
@@ -72,7 +73,7 @@ CellLayout::Chunk CellLayout::makeChunk(const Cell& cell, const QFont& font, int
             formats.push_back(
                 {from, std::min<int>(span->end() - start, text.size()) - from, formatOf(span->style)});
     }
-    QTextOption option(cell.alignment);
+    QTextOption option(isRightToLeft() && cell.alignment == Qt::AlignLeft ? Qt::AlignRight : cell.alignment);
     option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
     option.setTextDirection(direction_);
     option.setTabStopDistance(4 * QFontMetricsF(font).horizontalAdvance(u' '));

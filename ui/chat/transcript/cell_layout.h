@@ -11,8 +11,9 @@ namespace qs::ui {
 /// of painting some of it, does not depend on its length.
 class CellLayout {
 public:
-    /// Keeps the lines well before character `changed`. Gives the top of what may look different now.
-    int layOut(const Cell& cell, const QFont& font, int width, int changed);
+    /// Keeps the lines well before character `changed`. Gives the top of what may look different now. With
+    /// `followsScript`, text that reads from the right starts there.
+    int layOut(const Cell& cell, const QFont& font, int width, int changed, bool followsScript);
 
     int height() const { return chunks_.empty() ? 0 : chunks_.back().bottom; }
     int naturalWidth() const;

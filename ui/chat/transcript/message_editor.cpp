@@ -7,32 +7,36 @@
 
 namespace qs::ui {
 
-MessageEditor::MessageEditor(const QString& text, bool sends) {
+MessageEditor::MessageEditor(const QString& text, bool sends)
+    : box_(new MessageBox(16)), accept_(makeButton(sends ? tr("Save and send") : tr("Save"), "primary")) {
     setRole(this, "card");
-    auto* box = new MessageBox(16);
-    box->setAccessibleName(tr("Edited message"));
-    box->setAcceptDrops(false);
-    box->setText(text);
-    box->installEventFilter(this);
-    setFocusProxy(box);
+    box_->setAccessibleName(tr("Edited message"));
+    box_->setAcceptDrops(false);
+    box_->setText(text);
+    box_->installEventFilter(this);
+    setFocusProxy(box_);
 
     QPushButton* cancel = makeButton(tr("Cancel"));
-    QPushButton* accept = makeButton(sends ? tr("Save and send") : tr("Save"), "primary");
     connect(cancel, &QPushButton::clicked, this, &MessageEditor::cancelled);
-    connect(box, &MessageBox::submitted, accept, &QPushButton::click);
-    connect(box, &MessageBox::textChanged, this, [box, accept] { accept->setEnabled(!box->isBlank()); });
-    connect(accept, &QPushButton::clicked, this, [this, box] {
+    connect(box_, &MessageBox::submitted, accept_, &QPushButton::click);
+    connect(box_, &MessageBox::textChanged, this, [this] { allow(accepts_); });
+    connect(accept_, &QPushButton::clicked, this, [this] {
         QGuiApplication::inputMethod()->commit();
-        emit accepted(box->text());
+        emit accepted(box_->text());
     });
 
     QHBoxLayout* row = makeRow(nullptr, 0, 8);
     row->addWidget(makeLine(tr("The original stays as a branch."), "caption"), 1);
     row->addWidget(cancel);
-    row->addWidget(accept);
+    row->addWidget(accept_);
     QVBoxLayout* column = makeColumn(this, 10, 4);
-    column->addWidget(box);
+    column->addWidget(box_);
     column->addLayout(row);
+}
+
+void MessageEditor::allow(bool accepts) {
+    accepts_ = accepts;
+    accept_->setEnabled(accepts && !box_->isBlank());
 }
 
 bool MessageEditor::eventFilter(QObject*, QEvent* event) {

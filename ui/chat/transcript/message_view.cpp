@@ -98,6 +98,7 @@ void MessageView::showFold(const chats::Message& message, const State& state) {
 
 void MessageView::allow(bool changes, bool replies) {
     if (actions_) actions_->allow(changes, replies);
+    if (editor_) editor_->allow(isUser_ ? replies : changes);
 }
 
 void MessageView::edit(const QString& text) {

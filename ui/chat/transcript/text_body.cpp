@@ -125,8 +125,8 @@ int TextBody::placeRow(size_t index) {
         CellLayout& layout = placed.layouts[cell];
         const int changed = placed.cells[cell].width() == inner ? placed.changedFrom : 0;
         if (changed != INT_MAX)
-            changedTop =
-                std::min(changedTop, top + layout.layOut(row.cells[cell], fontOf(row), inner, changed));
+            changedTop = std::min(
+                changedTop, top + layout.layOut(row.cells[cell], fontOf(row), inner, changed, !row.isCode()));
         placed.cells[cell] = {left + box.width() + padding.left(), top + padding.top(), inner,
                               layout.height()};
         box.setSize({box.width() + outer,

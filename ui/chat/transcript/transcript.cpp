@@ -25,10 +25,8 @@ int guessHeight(const chats::Message& message) {
 
 }  // namespace
 
-Transcript::Transcript()
-    : placeholder_(new QWidget(this)),
-      title_(makeParagraph({}, "title")),
-      hint_(makeParagraph({}, "muted")),
+Transcript::Transcript(QWidget* placeholder)
+    : placeholder_(placeholder),
       toEnd_(makeButton(tr("Latest"), "floating")),
       selection_(new Selection(*this)),
       odds_(new OddsPopup(*this)) {
@@ -41,13 +39,7 @@ Transcript::Transcript()
     viewport()->setAttribute(Qt::WA_OpaquePaintEvent);
     viewport()->setMouseTracking(true);
 
-    QVBoxLayout* lines = makeColumn(placeholder_, sideMargin, 6);
-    lines->addStretch();
-    for (QLabel* line : {title_, hint_}) {
-        line->setAlignment(Qt::AlignCenter);
-        lines->addWidget(line);
-    }
-    lines->addStretch();
+    placeholder_->setParent(this);
     toEnd_->setParent(this);
     toEnd_->setIcon(themedIcon(u"chevron-down"_qs));
     toEnd_->setIconSize({10, 10});
@@ -57,11 +49,6 @@ Transcript::Transcript()
 }
 
 Transcript::~Transcript() = default;
-
-void Transcript::setPlaceholder(const QString& title, const QString& hint) {
-    title_->setText(title);
-    hint_->setText(hint);
-}
 
 void Transcript::showChat(std::shared_ptr<const chats::Conversation> chat, chats::Id wanted) {
     chat_ = std::move(chat);

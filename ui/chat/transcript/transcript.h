@@ -20,11 +20,10 @@ public:
     static constexpr int columnWidth = 780;
     static constexpr int sideMargin = 20;
 
-    Transcript();
+    /// `placeholder` stands in for an empty chat.
+    explicit Transcript(QWidget* placeholder);
     ~Transcript() override;
 
-    /// What stands in for an empty chat.
-    void setPlaceholder(const QString& title, const QString& hint);
     /// At its end, or at the message `wanted`.
     void showChat(std::shared_ptr<const chats::Conversation> chat, chats::Id wanted = 0);
     /// Catches up with the chat. Call it at once when a message on show has been removed.
@@ -88,8 +87,6 @@ private:
     bool following_ = true;
     bool arranging_ = false;
     QWidget* placeholder_;
-    QLabel* title_;
-    QLabel* hint_;
     QPushButton* toEnd_;
     Selection* selection_;
     OddsPopup* odds_;
