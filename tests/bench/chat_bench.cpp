@@ -166,6 +166,7 @@ private slots:
         ChatDriver app;
         Words words;
         std::vector<chats::Conversation> all;
+        all.reserve(10'002);
         for (int index = 0; index < 10'000; ++index) all.push_back(madeUpChat(words, 10, false));
         all.push_back(madeUpChat(words, 1000, true));
         all.back().header.title = "1,000 messages";
@@ -226,7 +227,7 @@ private slots:
             app.findByAccessibleName<QLineEdit>("Seed")->selectAll();
             QTest::keyClicks(app.findByAccessibleName<QLineEdit>("Seed"), QString::number(seed));
             ask(app, story_);
-            const chats::ReplyRecord window = app.lastRecord();
+            const chats::ReplyRecord& window = app.lastRecord();
             const Json cli = parseJson(
                 runCli({"run", model_.toStdString(), "-p", story_.toStdString(), "--seed",
                         std::to_string(seed), "-ngl", "0", "-n", std::to_string(window.tokens), "--json"})

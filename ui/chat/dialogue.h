@@ -12,6 +12,8 @@ public:
 
     /// Never null.
     const ChatPtr& chat() const { return chat_; }
+    /// Whether another one is about to take its place.
+    bool isOpening() const { return opening_ != 0; }
     Replier& replier() { return replier_; }
     /// Whether it is not the one in which a reply is being written.
     bool canChange() const { return replier_.chat() != chat_; }

@@ -159,6 +159,8 @@ void HistoryPane::followDialogue() {
 }
 
 void HistoryPane::deleteChat() {
+    // The list already marks the next chat, so the user means that one.
+    if (dialogue_.isOpening()) return;
     const chats::Id id = dialogue_.chat()->header.id;
     const QString title = shortened(fromUtf8(dialogue_.chat()->header.title), 30);
     dialogue_.discard();

@@ -16,7 +16,7 @@ struct Showing {
 struct MessagePlace {
     int part = 0;
     TextPlace place = {};
-    auto operator<=>(const MessagePlace&) const = default;
+    auto operator<=>(const MessagePlace&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct MessageRange {

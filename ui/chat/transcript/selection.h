@@ -28,7 +28,7 @@ private:
     struct Position {
         int index = 0;
         MessagePlace place = {};
-        auto operator<=>(const Position&) const = default;
+        auto operator<=>(const Position&) const = default;  // NOLINT(modernize-use-nullptr)
     };
 
     Position positionAt(const QPoint& point) const;

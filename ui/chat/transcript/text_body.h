@@ -12,7 +12,7 @@ struct TextPlace {
     int row = 0;
     int cell = 0;
     int offset = 0;
-    auto operator<=>(const TextPlace&) const = default;
+    auto operator<=>(const TextPlace&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct TextRange {
@@ -38,7 +38,7 @@ public:
         int changedFrom = 0;  ///< The first character to lay out again, or INT_MAX.
     };
 
-    explicit TextBody(QFont font) : font_(std::move(font)) {}
+    explicit TextBody(const QFont& font) : font_(font) {}
 
     const QFont& font() const { return font_; }
     const Rows& rows() const { return rows_; }
