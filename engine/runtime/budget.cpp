@@ -88,6 +88,9 @@ Budgeter::Budgeter(const std::shared_ptr<const gguf::File>& file) : sizer_(sizer
 
 Budgeter::Budgeter(std::shared_ptr<const Model> model) : sizer_(planSizer(std::move(model))) {}
 
+Budgeter::Budgeter(std::shared_ptr<const Model> model, const models::LayerRange& range)
+    : sizer_(planSizer(std::move(model), range)) {}
+
 int Budgeter::layers() const {
     return sizer_->layers;
 }

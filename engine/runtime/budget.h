@@ -5,6 +5,10 @@
 #include "gguf/file.h"
 #include "runtime/machine.h"
 
+namespace qs::models {
+struct LayerRange;
+}
+
 namespace qs::runtime {
 
 class Model;
@@ -80,6 +84,8 @@ public:
     /// Estimates if the model cannot run. Throws an Error that says why if there is nothing to go by.
     explicit Budgeter(const std::shared_ptr<const gguf::File>& file);
     explicit Budgeter(std::shared_ptr<const Model> model);
+    /// For just that part of the model.
+    Budgeter(std::shared_ptr<const Model> model, const models::LayerRange& range);
 
     /// The output layer counts as one.
     int layers() const;

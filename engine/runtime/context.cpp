@@ -9,7 +9,7 @@ namespace qs::runtime {
 Context::Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range,
                  const cpu::KernelSet& kernels, const Progress& progress)
     : model_(std::move(model)), startsFromHidden_(range.first > 0 || range.embedded) {
-    loadWithFallback(model_, options, progress, [&](const Setup& decided) {
+    loadWithFallback(model_, options, range, progress, [&](const Setup& decided) {
         setup_ = decided;
         load(place(*model_, setup_.options, setup_.device, range, kernels), progress);
     });
@@ -77,10 +77,7 @@ void Context::validate(const graph::Batch& batch) const {
     bool fits = std::ssize(batch.tokens) <= limits_.batch && batch.hidden.size() == hidden;
     int outputs = 0;
     for (const graph::BatchToken& token : batch.tokens) {
-        if (token.token < 0 || token.token >= model_->vocabulary()) {
-            throw Error("Token {} is outside the model's vocabulary of {}.", token.token,
-                        model_->vocabulary());
-        }
+        model_->requireToken(token.token);
         outputs += token.output;
         fits &= token.position >= 0 && token.position < limits_.context && token.sequence >= 0 &&
                 token.sequence < limits_.sequences;

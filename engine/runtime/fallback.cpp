@@ -14,9 +14,10 @@ using vulkan::DeviceInfo;
 
 class Attempts {
 public:
-    Attempts(const std::shared_ptr<const Model>& model, const ContextOptions& options)
+    Attempts(const std::shared_ptr<const Model>& model, const ContextOptions& options,
+             models::LayerRange range)
         : model_(*model),
-          budgeter_(model),
+          budgeter_(model, range),
           machine_(surveyMachine(options)),
           asked_(options),
           next_(options) {
@@ -122,8 +123,9 @@ private:
 }  // namespace
 
 void loadWithFallback(const std::shared_ptr<const Model>& model, const ContextOptions& options,
-                      const Progress& progress, const std::function<void(const Setup&)>& load) {
-    Attempts attempts(model, options);
+                      models::LayerRange range, const Progress& progress,
+                      const std::function<void(const Setup&)>& load) {
+    Attempts attempts(model, options, range);
     while (!attempts.succeed(progress, load)) progress.throwIfCancelled();
 }
 

@@ -10,6 +10,7 @@ namespace qs::runtime {
 /// sizes. A GPU that gives wrong numbers gives way to slower kernels or the CPU. If `load` throws a
 /// vulkan::DeviceFailure and the layers were left open, it is called again with fewer.
 void loadWithFallback(const std::shared_ptr<const Model>& model, const ContextOptions& options,
-                      const Progress& progress, const std::function<void(const Setup&)>& load);
+                      models::LayerRange range, const Progress& progress,
+                      const std::function<void(const Setup&)>& load);
 
 }  // namespace qs::runtime

@@ -54,6 +54,17 @@ Model::Model(std::shared_ptr<const gguf::File> file)
     vocabulary_ = whole.nodes().back().width;
 }
 
+void Model::requireToken(int32_t token) const {
+    if (token < 0 || token >= vocabulary_)
+        throw Error("Token {} is outside the model's vocabulary of {}.", token, vocabulary_);
+}
+
+std::shared_ptr<const Model> Model::with(const models::WeightTable& replacements) const {
+    const auto copy = std::make_shared<Model>(*this);
+    for (const auto& [name, weight] : replacements) copy->weights_.at(name) = weight;
+    return copy;
+}
+
 graph::Graph Model::graph(models::LayerRange range) const {
     return models::Builder::build(hyperparameters_, weights_, family_.layer, range);
 }

@@ -13,8 +13,14 @@ public:
     const gguf::File& file() const { return *file_; }
     const models::Hyperparameters& hyperparameters() const { return hyperparameters_; }
     int vocabulary() const { return vocabulary_; }
+    /// Throws if it is outside the vocabulary.
+    void requireToken(int32_t token) const;
     /// Whether the embedding table is the output layer's matrix too.
     bool tiesEmbedding() const { return !weights_.contains("output.weight"); }
+
+    /// A copy that reads these weights in place of those of the same names and shapes. Their data must
+    /// outlive it.
+    std::shared_ptr<const Model> with(const models::WeightTable& replacements) const;
 
     graph::Graph graph(models::LayerRange range = {}) const;
 

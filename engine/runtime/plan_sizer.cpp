@@ -8,14 +8,15 @@ namespace {
 
 class PlanSizer : public Sizer {
 public:
-    explicit PlanSizer(std::shared_ptr<const Model> model) : model_(std::move(model)) {
+    PlanSizer(std::shared_ptr<const Model> model, models::LayerRange range)
+        : model_(std::move(model)), range_(range) {
         file = {model_, &model_->file()};
         layers = offloadableLayers(*model_);
         trainedContext = model_->hyperparameters().trainedContext;
     }
 
     void size(Budget& budget) const override {
-        const Placement placement = place(*model_, budget.options, budget.device);
+        const Placement placement = place(*model_, budget.options, budget.device, range_);
         const graph::Footprint& cpu = placement.footprints.cpu;
         const graph::Footprint& gpu = placement.footprints.gpu;
         const graph::Footprint onDevice = placement.footprints.onDevice();
@@ -49,12 +50,13 @@ public:
 
 private:
     std::shared_ptr<const Model> model_;
+    models::LayerRange range_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Sizer> planSizer(std::shared_ptr<const Model> model) {
-    return std::make_shared<PlanSizer>(std::move(model));
+std::shared_ptr<const Sizer> planSizer(std::shared_ptr<const Model> model, models::LayerRange range) {
+    return std::make_shared<PlanSizer>(std::move(model), range);
 }
 
 }  // namespace qs::runtime

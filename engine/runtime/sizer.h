@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/builder.h"
 #include "runtime/budget.h"
 
 namespace qs::runtime {
@@ -20,7 +21,7 @@ public:
 };
 
 /// Adds up the allocation plan.
-std::shared_ptr<const Sizer> planSizer(std::shared_ptr<const Model> model);
+std::shared_ptr<const Sizer> planSizer(std::shared_ptr<const Model> model, models::LayerRange range = {});
 /// For a model that cannot run, for the reason given. Throws if the file does not tell enough.
 std::shared_ptr<const Sizer> metadataSizer(std::shared_ptr<const gguf::File> file, std::string reason);
 
