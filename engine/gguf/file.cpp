@@ -62,12 +62,20 @@ std::string stampsOf(const File& file) {
     for (size_t index = 0, shards = file.shardPaths().size(); index < shards; ++index) {
         stamps += '\n' + file.shard(index).mapping->stamp();
     }
+    if (!file.sources().empty()) {
+        for (const Tensor& tensor : file.tensors()) stamps += fmt::format(" {}", tensor.shard);
+    }
     return stamps;
 }
 
 uint64_t File::fileBytes() const {
     uint64_t total = 0;
-    for (const Shard& shard : shards_) total += shard.mapping->bytes().size();
+    if (sources_.empty()) {
+        for (const Shard& shard : shards_) total += shard.mapping->bytes().size();
+        return total;
+    }
+    total = sources_.front()->fileBytes();
+    for (const Tensor& tensor : tensors_) total += tensor.bytes - sources_.front()->find(tensor.name)->bytes;
     return total;
 }
 

@@ -32,10 +32,16 @@ struct Tensor {
 };
 
 /// A GGUF file, or a set of shards, over read-only mappings. Immutable, so threads may share it.
-class File {
+class File : public std::enable_shared_from_this<File> {
 public:
     /// Succeeds whenever the tensor table can be read, and touches no tensor data.
     static std::shared_ptr<const File> open(const std::filesystem::path& path);
+
+    /// This file with the named tensors taken from `donor`, where they must have the same shapes. It copies
+    /// no data: its shards are those of both. Its path and metadata are this file's.
+    std::shared_ptr<const File> mixedWith(const File& donor, const std::vector<std::string>& names) const;
+    /// The files on disk that a mix is made of; empty for any other.
+    const std::vector<std::shared_ptr<const File>>& sources() const { return sources_; }
 
     ~File();
 
@@ -44,6 +50,7 @@ public:
     std::vector<std::filesystem::path> shardPaths() const;
     /// By index into shardPaths(): the shard's bytes, and where its tensor table ends and its data starts.
     const Shard& shard(size_t index) const;
+    /// For a mix, about what it would take if it were saved.
     uint64_t fileBytes() const;
     Kind kind() const;
     bool bigEndian() const;
@@ -65,7 +72,10 @@ public:
     void refuseToOverwrite(const std::filesystem::path& output) const;
 
 private:
+    File() = default;
     explicit File(const std::filesystem::path& path);
+    /// The index of that shard among ours, where it is added if it is not yet.
+    uint32_t adopt(const Shard& shard);
     std::span<const uint8_t> blocks(const Tensor& tensor, uint64_t first, uint64_t count) const;
 
     std::filesystem::path path_;
@@ -73,6 +83,7 @@ private:
     std::vector<Tensor> tensors_;
     std::unordered_map<std::string_view, const Tensor*> tensorsByName_;
     std::vector<std::string> problems_;
+    std::vector<std::shared_ptr<const File>> sources_;
 };
 
 }  // namespace qs::gguf

@@ -60,6 +60,9 @@ public:
     std::string elementText(size_t index) const;
     std::string preview(size_t limit) const;
 
+    /// The same type and the same bytes.
+    bool operator==(const Value& other) const;
+
 private:
     void require(bool rightKind, std::string_view wanted, size_t index) const;
 

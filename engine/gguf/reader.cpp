@@ -200,7 +200,7 @@ private:
 
 Shard readShard(const std::filesystem::path& path) {
     Shard shard;
-    shard.mapping = std::make_unique<MappedFile>(path);
+    shard.mapping = std::make_shared<const MappedFile>(path);
     Reader(shard).read();
     return shard;
 }

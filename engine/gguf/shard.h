@@ -17,7 +17,7 @@ struct Rejection {
 
 /// One physical GGUF file. File joins one or more.
 struct Shard {
-    std::unique_ptr<MappedFile> mapping;
+    std::shared_ptr<const MappedFile> mapping;
     bool bigEndian = false;
     Metadata metadata;
     std::vector<Tensor> tensors;

@@ -95,6 +95,13 @@ QS_VALUE_TYPE(bool);
 QS_VALUE_TYPE(std::string);
 template Value Value::array(const std::vector<Value>&);
 
+bool Value::operator==(const Value& other) const {
+    const Storage& a = storage();
+    const Storage& b = other.storage();
+    return a.type == b.type && a.isArray == b.isArray && a.bytes == b.bytes && a.ends == b.ends &&
+           a.children == b.children;
+}
+
 size_t Value::size() const {
     if (elementType() == ValueType::String) return storage_->ends.size();
     if (elementType() == ValueType::Array) return storage_->children.size();

@@ -164,6 +164,8 @@ PinStatus checkPin(const gguf::File& file, const Checksums& checksums) {
 }
 
 void throwIfPinBroken(const gguf::File& file, const Progress& progress) {
+    for (const auto& source : file.sources()) throwIfPinBroken(*source, progress);
+    if (!file.sources().empty()) return;
     const PinStatus status = judgeAll(pinsOn(file.shardPaths()), [&](const Pin& pin) {
         Checksums now = knownChecksums(file, pin.lastSeen);
         if (judge(pin, now).state != Touched) return now;
