@@ -45,6 +45,36 @@ struct Tally : cpu::Moments<Sum> {
     }
 };
 
+/// Equal bins, each with its lower edge and the last with `high` too.
+template <class Sum>
+struct EqualBins {
+    // The scale is rounded up, so that a number on an edge, as zero often is, cannot fall just short of it.
+    EqualBins(Sum low, Sum high, int bins)
+        : size(bins),
+          forKernel{low, high,
+                    low < high ? bins / (high - low) * (1 + 2 * std::numeric_limits<Sum>::epsilon()) : 0,
+                    bins + 1} {}
+
+    /// `high` lands one past the last bin, which is cheaper to mend once than to test for each time.
+    size_t slots() const { return size + 2; }
+    size_t counters() const { return slots() * cpu::countersPerBin; }
+
+    static void merge(const std::vector<uint32_t>& counted, std::vector<uint64_t>& totals) {
+        for (size_t at = 0; at < counted.size(); ++at) totals[at / cpu::countersPerBin] += counted[at];
+    }
+
+    /// The bins, then one for all else. If low and high are equal, that number goes to the middle bin.
+    std::vector<uint64_t> finish(std::vector<uint64_t> totals) const {
+        totals[size - 1] += totals[size];
+        totals.erase(totals.begin() + size);
+        if (forKernel.low == forKernel.high) std::swap(totals[0], totals[size / 2]);
+        return totals;
+    }
+
+    int size;
+    cpu::Bins<Sum> forKernel;
+};
+
 template <class Element>
 class Survey {
 public:
@@ -66,27 +96,18 @@ public:
         return all;
     }
 
-    /// Equal bins, each with its lower edge and the last with `high` too, then one for all else. If low and
-    /// high are equal, that number goes to the middle bin.
+    /// As EqualBins::finish() gives them.
     std::vector<uint64_t> countBins(Sum low, Sum high, int size) {
-        // Rounded up, so that a number on an edge, as zero often is, cannot fall just short of it.
-        const Sum scale =
-            low < high ? size / (high - low) * (1 + 2 * std::numeric_limits<Sum>::epsilon()) : 0;
-        // `high` lands one past the last bin, which is cheaper to mend once than to test for each time.
-        const cpu::Bins<Sum> bins = {low, high, scale, size + 1};
-        std::vector<uint64_t> counts(size + 2);
+        const EqualBins<Sum> bins(low, high, size);
+        std::vector<uint64_t> slots(bins.slots());
         using Counters = std::vector<uint32_t>;
         pass(
-            Counters(counts.size() * cpu::countersPerBin),
-            [&](Counters& counters, std::span<Element> run) { countRun(run, bins, counters.data()); },
-            [&](const Counters& counters) {
-                for (size_t at = 0; at < counters.size(); ++at)
-                    counts[at / cpu::countersPerBin] += counters[at];
-            });
-        counts[size - 1] += counts[size];
-        counts.erase(counts.begin() + size);
-        if (low == high) std::swap(counts[0], counts[size / 2]);
-        return counts;
+            Counters(bins.counters()),
+            [&](Counters& counters, std::span<Element> run) {
+                countRun(run, bins.forKernel, counters.data());
+            },
+            [&](const Counters& counters) { bins.merge(counters, slots); });
+        return bins.finish(std::move(slots));
     }
 
 private:

@@ -18,14 +18,8 @@ constexpr size_t mostEntries = 200;
 /// An entry is the digest of its bytes, then the bytes.
 constexpr size_t digestSize = 64;
 
-std::string digestOf(std::string_view bytes) {
-    Sha256 hash;
-    hash.add(bytes);
-    return hash.finish();
-}
-
 fs::path entryFor(std::string_view kind, std::string_view identity) {
-    return cacheHome() / "quantscope" / kind / digestOf(fmt::format("{} {}", QUANTSCOPE_VERSION, identity));
+    return cacheHome() / "quantscope" / kind / sha256Of(fmt::format("{} {}", QUANTSCOPE_VERSION, identity));
 }
 
 void dropOldEntries(const fs::path& folder) {
@@ -42,7 +36,7 @@ std::optional<std::string> readCached(std::string_view kind, std::string_view id
     try {
         const std::string entry = readFile(entryFor(kind, identity));
         std::string bytes = entry.substr(std::min(digestSize, entry.size()));
-        if (entry.starts_with(digestOf(bytes))) return bytes;
+        if (entry.starts_with(sha256Of(bytes))) return bytes;
     } catch (const Error&) {
         // Absent or unreadable, which comes to the same.
     }
@@ -53,7 +47,7 @@ void writeCached(std::string_view kind, std::string_view identity, const std::st
     try {
         const fs::path entry = entryFor(kind, identity);
         makeFolders(entry.parent_path());
-        writeFile(entry, digestOf(bytes) + bytes);
+        writeFile(entry, sha256Of(bytes) + bytes);
         dropOldEntries(entry.parent_path());
     } catch (const std::runtime_error&) {
         // The caller has its result all the same.

@@ -31,6 +31,12 @@ std::string Sha256::finish() {
     return hex;
 }
 
+std::string sha256Of(std::string_view bytes) {
+    Sha256 hash;
+    hash.add(bytes);
+    return hash.finish();
+}
+
 std::string sha256OfMapping(const MappedFile& file, const std::function<void(uint64_t)>& onStep) {
     constexpr size_t step = 8 << 20;
     Sha256 hash;

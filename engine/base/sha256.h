@@ -23,6 +23,8 @@ private:
     std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> context_;
 };
 
+std::string sha256Of(std::string_view bytes);
+
 class MappedFile;
 
 /// The digest of an open file. `onStep` is told the size of each piece as it is done, and may throw.

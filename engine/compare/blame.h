@@ -54,6 +54,7 @@ struct Blame {
     std::vector<Repair> repairs;        ///< Those that gain, most per megabyte first.
     int swaps = 0;                      ///< How many were scored.
     bool finished = false;
+    std::vector<std::string> notices;  ///< Fallbacks that the user must be told of.
 };
 
 /// Called on the working thread after each step of the search.

@@ -58,7 +58,8 @@ struct Comparison {
     uint64_t scoredTokens = 0;
     std::vector<std::string> notices;  ///< Fallbacks that the user must be told of.
 
-    bool finished() const { return chunks > 0 && chunksDone == chunks; }
+    /// Whether each variant is scored on the whole text, or cannot be.
+    bool finished() const;
 };
 
 /// Called on the working thread with all that is known so far, each time that grows.

@@ -21,8 +21,10 @@ struct Section {
     std::vector<std::string> paragraphs = {};
     std::vector<std::vector<std::string>> table = {};  ///< The first row is the heading.
     std::vector<ChartPoint> chart = {};                ///< Drawn in HTML only.
-    /// An object, whose members the JSON report gets in place of all the above. May be null.
+    /// An object, whose members the JSON report gets in place of all the above. Arrays of one name are
+    /// joined. May be null.
     std::shared_ptr<const Json> data = {};
+    bool isAppendix = false;  ///< These are rendered after all others.
 };
 
 struct Report {
@@ -30,9 +32,13 @@ struct Report {
     std::vector<Section> sections = {};
 };
 
-/// The files by name and SHA-256, what the headers tell, and the program's version. No folder is named.
-/// Reads each file once; its hash is remembered.
+/// The files by name and SHA-256, what the headers tell, and the program's version. Reads each
+/// file once; its hash is remembered.
 Report startReport(const Variants& variants, const std::vector<Facts>& facts, const Progress& progress = {});
+
+/// These two are among those of startReport().
+Section headersSection(const std::vector<Facts>& facts);
+Section metadataSection(const Variants& variants);
 
 /// The figures, the chart, the recommendation and the settings.
 Section qualitySection(const std::vector<Facts>& facts, const Comparison& comparison, const SampleText& text,

@@ -33,7 +33,8 @@ std::string cacheText(graph::CacheTypes cache);
 /// The default reference: the one with the most bits per weight, and then the finest cache.
 size_t mostPrecise(const Variants& variants);
 
-/// The other sound files of the same model in this one's folder, most precise first. Reads only headers.
+/// The other sound files of the same model in this one's folder, most precise first. Reads their
+/// headers and one vector of each.
 std::vector<std::shared_ptr<const gguf::File>> findSiblings(const gguf::File& file,
                                                             const Progress& progress = {});
 

@@ -107,6 +107,24 @@ struct Bins {
     int outside;
 };
 
+/// Sums over two runs of numbers, a and b.
+struct PairSums {
+    double squaresA;
+    double squaresB;
+    double products;
+    double squaredErrors;  ///< Of b - a.
+    double largestError;
+};
+
+/// What two rows of logits give, each lowered by its peak: p = e^(reference - its peak), and q likewise.
+struct SoftmaxSums {
+    float referencePeak;
+    float variantPeak;
+    double referenceTotal;  ///< The sum of p.
+    double variantTotal;
+    double weightedGap;  ///< The sum of p * (ln p - ln q).
+};
+
 struct KernelSet {
     const char* name;
     const FormatKernels* formats;
@@ -131,6 +149,10 @@ struct KernelSet {
     Moments<double> (*measure)(const float* values, int count);
     void (*countBins)(const float* values, int count, const Bins<double>& bins, uint32_t* counters);
     void (*keepLargest)(const float* values, int count, uint32_t* keys);
+
+    /// For comparing variants. A number that is not finite makes the sums so.
+    PairSums (*sumPairs)(const float* a, const float* b, int count);
+    SoftmaxSums (*sumSoftmaxes)(const float* reference, const float* variant, int count);
 
     /// For measuring the machine: reads whole cache lines, or does rounds * probeMultiplyAdds in registers.
     void (*probeMemory)(const uint8_t* bytes, size_t count);

@@ -4,6 +4,7 @@
 
 #include "cpu/kernels/attention.h"
 #include "cpu/kernels/cache_coding.h"
+#include "cpu/kernels/differences.h"
 #include "cpu/kernels/elementwise.h"
 #include "cpu/kernels/float_product.h"
 #include "cpu/kernels/integer_product.h"
@@ -51,6 +52,8 @@ constexpr KernelSet makeKernelSet(const char* name) {
             measure<V, float, double>,
             countBins<V, float, double>,
             keepLargest<V>,
+            sumPairs<V>,
+            sumSoftmaxes<V>,
             probeMemory<V>,
             probeArithmetic<V>,
             probeChains<V> * vectorBytes};

@@ -7,15 +7,21 @@
 
 namespace qs::cpu {
 
-/// Calls visit(lane, value) for each value, with lanes in turn.
-template <class Element, class Visit>
-QS_INLINE void inLanes(const Element* values, int count, Visit visit) {
+/// Calls visit(lane, index) for each index, with lanes in turn.
+template <class Visit>
+QS_INLINE void inLanesByIndex(int count, Visit visit) {
     int at = 0;
     for (; at + floatLanes <= count; at += floatLanes) {
 #pragma GCC unroll 1
-        for (int lane = 0; lane < floatLanes; ++lane) visit(lane, values[at + lane]);
+        for (int lane = 0; lane < floatLanes; ++lane) visit(lane, at + lane);
     }
-    for (; at < count; ++at) visit(at % floatLanes, values[at]);
+    for (; at < count; ++at) visit(at % floatLanes, at);
+}
+
+/// Likewise visit(lane, value).
+template <class Element, class Visit>
+QS_INLINE void inLanes(const Element* values, int count, Visit visit) {
+    inLanesByIndex(count, [&](int lane, int at) QS_LAMBDA { visit(lane, values[at]); });
 }
 
 /// `count` is at least 1.

@@ -1,0 +1,60 @@
+#include "compare/kept.h"
+
+#include <cstring>
+
+#include "base/cache_files.h"
+#include "gguf/shard.h"
+
+namespace qs::compare {
+namespace {
+
+/// Raise it when a record or the way of scoring changes.
+constexpr int formatVersion = 1;
+constexpr std::string_view scoresKind = "quality";
+constexpr std::string_view speedKind = "variant-speed";
+
+/// Backends and batch sizes round differently, which shows in the divergence of a precise variant.
+std::string identityOf(const Variant& variant, const runtime::ContextOptions& options) {
+    return fmt::format("{} {} {} {} {} {}{}\n", formatVersion, cacheText(variant.cache),
+                       cpu::defaultKernelSet().name, options.batch, options.gpuLayers.value_or(-1),
+                       options.device.value_or(-1), gguf::stampsOf(*variant.file));
+}
+
+template <class Record>
+std::vector<Record> readRecords(std::string_view kind, const std::string& identity) {
+    const std::string bytes = readCached(kind, identity).value_or("");
+    std::vector<Record> records(bytes.size() / sizeof(Record));
+    if (!records.empty()) std::memcpy(records.data(), bytes.data(), records.size() * sizeof(Record));
+    return records;
+}
+
+template <class Record>
+void writeRecords(std::string_view kind, const std::string& identity, std::span<const Record> records) {
+    writeCached(kind, identity, {reinterpret_cast<const char*>(records.data()), records.size_bytes()});
+}
+
+}  // namespace
+
+Kept::Kept(const Variant& reference, const Variant& variant, const std::string& textHash,
+           const runtime::ContextOptions& options)
+    : scoresIdentity_(identityOf(reference, options) + identityOf(variant, options) + textHash),
+      speedIdentity_(fmt::format("{}{} {}", identityOf(variant, options), options.threads, options.length)) {}
+
+Scores Kept::scores() const {
+    return readRecords<TokenScore>(scoresKind, scoresIdentity_);
+}
+
+void Kept::keep(const Scores& scores) const {
+    writeRecords<TokenScore>(scoresKind, scoresIdentity_, scores);
+}
+
+std::optional<RunSpeed> Kept::speed() const {
+    const auto records = readRecords<RunSpeed>(speedKind, speedIdentity_);
+    return records.empty() ? std::nullopt : std::optional(records.front());
+}
+
+void Kept::keep(const RunSpeed& speed) const {
+    writeRecords<RunSpeed>(speedKind, speedIdentity_, {&speed, 1});
+}
+
+}  // namespace qs::compare
