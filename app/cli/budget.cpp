@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/engine_flags.h"
 #include "cli/terminal.h"
+#include "compare/variant.h"
 #include "runtime/speed_estimate.h"
 
 namespace qs::cli {
@@ -25,16 +26,11 @@ Json roomJson(const Pool& pool) {
             {"free", pool.free()},       {"excess", pool.excess()}, {"headroom", pool.headroom}};
 }
 
-std::string cacheText(const graph::CacheTypes& cache) {
-    const std::string keys(graph::cacheTypeName(cache.keys));
-    return cache.keys == cache.values ? keys : fmt::format("{},{}", keys, graph::cacheTypeName(cache.values));
-}
-
 /// Those that turn the budget's settings into the remedy's.
 std::string flagsFor(const runtime::Remedy& remedy, const Budget& budget) {
     const runtime::ContextOptions& wanted = remedy.options;
     std::string flags = fmt::format("-ngl {} -c {}", wanted.gpuLayers.value_or(0), wanted.length);
-    if (wanted.cache != budget.options.cache) flags += " --kv " + cacheText(wanted.cache);
+    if (wanted.cache != budget.options.cache) flags += " --kv " + compare::cacheText(wanted.cache);
     if (wanted.batch != budget.options.batch) flags += fmt::format(" -b {}", wanted.batch);
     return wanted.residency == budget.options.residency ? flags : flags + ", without --mlock";
 }
@@ -83,8 +79,8 @@ void printPools(const Budget& budget) {
 void printBudget(const Budget& budget, std::optional<double> speed) {
     printTable({{"GPU layers", fmt::format("{} of {}{}", budget.gpuLayers, budget.layers,
                                            budget.device ? " on " + budget.device->name : "")},
-                {"Context",
-                 fmt::format("{} tokens, {} cache", budget.options.length, cacheText(budget.options.cache))}},
+                {"Context", fmt::format("{} tokens, {} cache", budget.options.length,
+                                        compare::cacheText(budget.options.cache))}},
                "ll");
     fmt::print("\n");
     printPools(budget);

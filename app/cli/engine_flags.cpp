@@ -17,17 +17,17 @@ std::optional<int> parseLayers(const std::string& text) {
     return count;
 }
 
-graph::CacheTypes parseCache(std::string_view text) {
+}  // namespace
+
+graph::CacheTypes parseCache(std::string_view text, std::string_view flag) {
     const size_t comma = text.find(',');
     const auto keys = graph::findCacheType(text.substr(0, comma));
     const auto values = comma == std::string_view::npos ? keys : graph::findCacheType(text.substr(comma + 1));
     if (!keys || !values) {
-        throw UsageError("--kv takes f16, q8_0 or q4_0, or two of them as K,V, not '{}'.", text);
+        throw UsageError("{} takes f16, q8_0 or q4_0, or two of them as K,V, not '{}'.", flag, text);
     }
     return {*keys, *values};
 }
-
-}  // namespace
 
 std::vector<Argument> EngineFlags::with(const std::vector<Argument>& others) {
     std::vector<Argument> arguments = {
@@ -53,7 +53,7 @@ runtime::ContextOptions EngineFlags::checked() const {
     if (context.device.value_or(0) < 0) throw UsageError("--device cannot be negative.");
     runtime::ContextOptions options = context;
     options.gpuLayers = parseLayers(gpuLayers);
-    options.cache = parseCache(cacheType);
+    options.cache = parseCache(cacheType, "--kv");
     if (warm) options.residency = runtime::Residency::Warm;
     if (lock) options.residency = runtime::Residency::Locked;
     return options;

@@ -5,6 +5,9 @@
 
 namespace qs::cli {
 
+/// "q8_0" or "K,V". Throws a UsageError that names `flag`.
+graph::CacheTypes parseCache(std::string_view text, std::string_view flag);
+
 /// The model file and the flags of every command that runs one, in llama.cpp's spellings.
 struct EngineFlags {
     std::string path;
