@@ -100,14 +100,19 @@ Placement place(const Model& model, const ContextOptions& options,
     };
     if (split >= range.end.value_or(output + 1)) {
         onCpu(range, placement.threads);
-    } else if (split == range.first && (split > 0 || (model.tiesEmbedding() && !range.end))) {
+    } else if (split == range.first &&
+               (split > 0 || range.embedded || (model.tiesEmbedding() && !range.end))) {
         onGpu(range, false);
     } else {
         // Looking up rows is too little work to wake other threads for.
-        onCpu({.first = range.first, .end = split, .everyToken = split < output},
+        onCpu({.first = range.first,
+               .end = split,
+               .embedded = range.embedded,
+               .everyToken = split < output || range.everyToken},
               split == 0 ? 1 : placement.threads);
         if (split > range.first && device) allowStreaming(placement, *device, kernels);
-        onGpu({.first = split, .end = range.end, .embedded = true}, split == output);
+        onGpu({.first = split, .end = range.end, .embedded = true, .everyToken = range.everyToken},
+              split == output && !range.everyToken);
     }
     listTensors(placement);
     return placement;
