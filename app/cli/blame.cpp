@@ -55,7 +55,9 @@ public:
         if (!mixPath_.empty() && blame.finished) result["mix"] = saveMix(variants, blame, text);
         if (json) printJson(result);
         flags_.writeReports(variants, facts, {section});
-        if (!mixPath_.empty() && result["mix"].is_null())
+        if (mixPath_.empty()) return;
+        if (!blame.finished) throw Error("The search was stopped, so {} was not written.", mixPath_);
+        if (result["mix"].is_null())
             throw Error(
                 "No repair was found within the allowed size, so {} was not written. See --add-bytes.",
                 mixPath_);

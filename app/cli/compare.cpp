@@ -72,7 +72,7 @@ public:
         if (comparison.chunksDone == 0) throw Cancelled();
         const compare::Section quality = compare::qualitySection(facts, comparison, text, settings_);
         print(variants, compare::headersSection(facts), quality);
-        flags_.writeReports(variants, facts, {quality});
+        if (!flags_.reports.empty()) writeReports(variants, facts, quality);
     }
 
 private:
@@ -103,6 +103,17 @@ private:
             entry = whole;
         }
         printJson(result);
+    }
+
+    void writeReports(const compare::Variants& variants, const std::vector<compare::Facts>& facts,
+                      const compare::Section& quality) const {
+        std::vector<compare::Section> sections = {quality};
+        for (size_t index = 1; index < variants.size(); ++index) {
+            sections.push_back(compare::weightsSection(
+                facts[index].label, compare::diffWeights(*variants[0].file, *variants[index].file,
+                                                         TerminalProgress().progress())));
+        }
+        flags_.writeReports(variants, facts, sections);
     }
 
     CompareFlags flags_;
