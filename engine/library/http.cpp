@@ -13,6 +13,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int pollMilliseconds = 50;
+constexpr size_t longestRefusal = 64 << 10;
 
 bool isTransient(CURLcode code) {
     constexpr CURLcode codes[] = {
@@ -42,6 +43,13 @@ public:
         if (!request.bearerToken.empty()) {
             set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
             set(CURLOPT_XOAUTH2_BEARER, request.bearerToken.c_str());
+        }
+        if (request.direct) set(CURLOPT_NOPROXY, "*");
+        if (!request.jsonBody.empty()) {
+            headers_.reset(QS_CURL(slist_append)(nullptr, "Content-Type: application/json"));
+            set(CURLOPT_HTTPHEADER, headers_.get());
+            set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.jsonBody.size()));
+            set(CURLOPT_POSTFIELDS, request.jsonBody.data());
         }
         QS_CURL(multi_add_handle)(multi_.get(), easy_.get());
     }
@@ -82,7 +90,7 @@ private:
         try {
             if (self.response_.status == 0) self.readHead();
             self.bodyDeclined_ = self.response_.status / 100 != 2;
-            if (self.bodyDeclined_) return CURL_WRITEFUNC_ERROR;
+            if (self.bodyDeclined_) return self.keepRefusal({bytes, count});
             self.request_.onBody(self.response_, {bytes, count});
             self.lastHeard_ = Clock::now();
             return count;
@@ -90,6 +98,13 @@ private:
             self.failure_ = std::current_exception();  // It must not unwind through libcurl.
             return CURL_WRITEFUNC_ERROR;
         }
+    }
+
+    size_t keepRefusal(std::string_view bytes) {
+        if (request_.jsonBody.empty() || response_.refusal.size() > longestRefusal)
+            return CURL_WRITEFUNC_ERROR;
+        response_.refusal += bytes;
+        return bytes.size();
     }
 
     void readHead() {
@@ -117,6 +132,7 @@ private:
     }
 
     const Request& request_;
+    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, QS_CURL(slist_free_all)};
     std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{QS_CURL(easy_init)(), QS_CURL(easy_cleanup)};
     std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{QS_CURL(multi_init)(),
                                                                  QS_CURL(multi_cleanup)};
@@ -131,6 +147,10 @@ private:
 std::string Response::header(const std::string& name) const {
     const auto found = headers.find(name);
     return found == headers.end() ? "" : found->second;
+}
+
+bool fitsHeader(std::string_view token) {
+    return std::all_of(token.begin(), token.end(), [](uint8_t byte) { return byte > ' ' && byte <= '~'; });
 }
 
 Response send(const Request& request, const Progress& progress) {

@@ -25,6 +25,7 @@ struct Response {
     int status = 0;
     std::map<std::string, std::string> headers;  ///< By lower-case name.
     std::string redirect;                        ///< The absolute URL that a redirect points to.
+    std::string refusal;                         ///< The start of the body of a POST that was turned down.
 
     /// Empty if absent.
     std::string header(const std::string& name) const;
@@ -39,9 +40,16 @@ struct Request {
     /// Empty for the system's certificates.
     std::string certificateFile = {};
     std::string certificateFolder = {};
-    /// Gets the body of a 2xx reply piece by piece; others' bodies are not read. Without it, HEAD is sent.
+    /// Unless empty, it is sent by POST.
+    std::string jsonBody = {};
+    /// Ignores the environment's proxy.
+    bool direct = false;
+    /// Gets the body of a 2xx reply piece by piece. Without it, HEAD is sent.
     std::function<void(const Response& response, std::string_view bytes)> onBody = {};
 };
+
+/// Whether a header can carry `token`. A line break, for one, would end it.
+bool fitsHeader(std::string_view token);
 
 /// One HTTP exchange. Follows no redirect, since only the caller knows where a token may go.
 Response send(const Request& request, const Progress& progress);

@@ -1,6 +1,5 @@
 #include "library/hub_settings.h"
 
-#include <algorithm>
 #include <charconv>
 
 #include "base/mapped_file.h"
@@ -47,11 +46,8 @@ std::string readToken(const fs::path& file) {
     std::string token = firstSet({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"}).value_or("");
     std::error_code absent;
     if (token.empty() && fs::is_regular_file(file, absent)) token = readFile(file, 1 << 16);
-    token = withoutByteOrderMark(token);
-    token.erase(token.find_last_not_of(" \t\r\n") + 1);
-    token.erase(0, token.find_first_not_of(" \t\r\n"));
-    // A line break would end the header that carries the token.
-    if (std::any_of(token.begin(), token.end(), [](uint8_t byte) { return byte <= ' ' || byte > '~'; })) {
+    token = trimmed(withoutByteOrderMark(token));
+    if (!fitsHeader(token)) {
         throw Error(
             "The Hugging Face token holds characters that no token has. Check HF_TOKEN or the file {}.",
             file.string());
@@ -60,6 +56,14 @@ std::string readToken(const fs::path& file) {
 }
 
 }  // namespace
+
+std::string certificateFile() {
+    return firstSet({"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}).value_or("");
+}
+
+std::string certificateFolder() {
+    return environment("SSL_CERT_DIR").value_or("");
+}
 
 HubSettings HubSettings::fromEnvironment() {
     HubSettings settings;
@@ -72,9 +76,8 @@ HubSettings HubSettings::fromEnvironment() {
     settings.cache = pathFrom({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}, home / "hub");
     settings.token = readToken(pathFrom({"HF_TOKEN_PATH"}, home / "token"));
     settings.offline = isOn({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"});
-    settings.certificateFile =
-        firstSet({"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}).value_or("");
-    settings.certificateFolder = environment("SSL_CERT_DIR").value_or("");
+    settings.certificateFile = library::certificateFile();
+    settings.certificateFolder = library::certificateFolder();
     settings.probeTimeout = timeoutFrom("HF_HUB_ETAG_TIMEOUT", settings.probeTimeout);
     settings.downloadTimeout = timeoutFrom("HF_HUB_DOWNLOAD_TIMEOUT", settings.downloadTimeout);
     return settings;

@@ -7,6 +7,10 @@
 
 namespace qs::library {
 
+/// The certificates that the environment names; empty for the system's.
+std::string certificateFile();
+std::string certificateFolder();
+
 struct HubSettings {
     /// From the variables that Hugging Face's own tools read.
     static HubSettings fromEnvironment();

@@ -17,13 +17,20 @@ std::optional<FakeHub::Request> readRequest(QTcpSocket& socket) {
     while (!(head += socket.readAll()).contains("\r\n\r\n")) {
         if (!socket.waitForReadyRead(patienceMilliseconds)) return std::nullopt;
     }
-    auto lines = head.trimmed().split('\n');
+    const auto headSize = head.indexOf("\r\n\r\n");
+    auto lines = head.left(headSize).split('\n');
     const auto words = lines.takeFirst().split(' ');
     FakeHub::Request request{words[0].toStdString(), words.value(1).toStdString(), {}};
     for (const QByteArray& line : lines) {
         const auto colon = line.indexOf(':');
         request.headers[line.left(colon).toLower().toStdString()] =
             line.mid(colon + 1).trimmed().toStdString();
+    }
+    request.body = head.mid(headSize + 4).toStdString();
+    const auto length = request.headers.find("content-length");
+    while (length != request.headers.end() && request.body.size() < std::stoull(length->second)) {
+        if (!socket.waitForReadyRead(patienceMilliseconds)) return std::nullopt;
+        request.body += socket.readAll().toStdString();
     }
     return request;
 }

@@ -22,6 +22,7 @@ public:
         std::string method;
         std::string target;
         std::map<std::string, std::string> headers;  ///< By lower-case name.
+        std::string body = {};
 
         bool isDownloadOf(const std::string& file) const { return method == "GET" && target.ends_with(file); }
     };
