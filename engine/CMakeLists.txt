@@ -42,6 +42,7 @@ target_include_directories(qs_compare PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 quantscope_layer(convert USES text)
 quantscope_layer(library USES convert)
 target_include_directories(qs_library SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+quantscope_layer(ask USES chats compare library LIBRARIES PkgConfig::PCRE2)
 
 add_library(qs_engine INTERFACE)
-target_link_libraries(qs_engine INTERFACE qs_chats qs_compare qs_library)
+target_link_libraries(qs_engine INTERFACE qs_ask qs_chats qs_compare qs_library)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <variant>
+
+#include "ask/endpoint.h"
+#include "ask/suite.h"
+#include "gguf/file.h"
+#include "runtime/context_options.h"
+
+namespace qs::ask {
+
+struct LocalModel {
+    std::shared_ptr<const gguf::File> file;
+    runtime::ContextOptions context = {};
+};
+
+struct Column {
+    std::string label;
+    std::variant<LocalModel, Endpoint> source;
+
+    bool isRemote() const { return std::holds_alternative<Endpoint>(source); }
+};
+
+/// The questions that were put to some columns, of which the first is the reference, and what came back.
+struct Round {
+    std::vector<Column> columns;
+    std::vector<Question> questions;
+    Settings settings = {};
+    std::vector<std::vector<Answer>> answers = {};  ///< By column, then by question.
+};
+
+/// Called whenever an answer grows or ends: on any thread, but never on two at once.
+using AnswerHandler = std::function<void(size_t column, size_t question, const Answer& answer)>;
+
+/// Fills in the answers. Models on this machine are loaded one at a time, while endpoints answer alongside.
+/// A column's failure is told in its answers, and a stop leaves what has come. Only a lone question has odds.
+/// Throws only for settings that are out of range.
+Round askAll(Round round, const AnswerHandler& onAnswer = {}, const Progress& progress = {});
+
+}  // namespace qs::ask
