@@ -58,6 +58,8 @@ void printFooter(const Reply& reply) {
                reply.tokensPerSecond(), formatSeconds(reply.firstTokenSeconds));
 }
 
+}  // namespace
+
 std::string templateSource(const std::string& nameOrPath) {
     if (nameOrPath.empty()) return {};
     if (const auto builtin = text::builtinTemplate(nameOrPath)) return std::string(*builtin);
@@ -67,8 +69,6 @@ std::string templateSource(const std::string& nameOrPath) {
 std::string templateChoices() {
     return fmt::format("a Jinja file or one of: {}", fmt::join(text::builtinTemplateNames(), ", "));
 }
-
-}  // namespace
 
 std::vector<Argument> Conversation::with(const std::vector<Argument>& others) {
     std::vector<Argument> arguments = others;

@@ -5,6 +5,10 @@
 
 namespace qs::cli {
 
+/// The Jinja source that --template names; empty for none.
+std::string templateSource(const std::string& nameOrPath);
+std::string templateChoices();
+
 /// What `run` and `chat` share: their flags, the loaded model, and how a reply is shown.
 class Conversation {
 public:
