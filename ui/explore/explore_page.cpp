@@ -5,10 +5,10 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "common/filter_table.h"
 #include "common/notice.h"
 #include "common/saver.h"
 #include "common/services.h"
+#include "common/tab_tools.h"
 #include "common/texts.h"
 #include "common/widgets.h"
 #include "explore/export_menu.h"
@@ -94,16 +94,7 @@ void ExplorePage::addTabs() {
                 tabs_->setTabText(index, caption);
             });
 
-    const auto turn = [this](int step) {
-        return [this, step] {
-            tabs_->setCurrentIndex((tabs_->currentIndex() + step + tabs_->count()) % tabs_->count());
-        };
-    };
-    addAction(tr("&Next tab"), Qt::CTRL | Qt::Key_PageDown, this, turn(1));
-    addAction(tr("&Previous tab"), Qt::CTRL | Qt::Key_PageUp, this, turn(-1));
-    addAction(tr("&Filter"), QKeySequence::Find, this, [this] {
-        if (auto* table = views_->currentWidget()->findChild<FilterTable*>()) table->focusFilter();
-    });
+    addTabKeys(this, tabs_, views_);
 }
 
 QLayout* ExplorePage::makeTabRow(Services& services) {
@@ -119,20 +110,11 @@ QLayout* ExplorePage::makeTabRow(Services& services) {
     connect(npy, &QAction::enabledChanged, npyButton, &QWidget::setEnabled);
     inspector_->addButton(npyButton);
 
-    QLabel* receipt = makeLine({}, "caption");
-    receipt->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    auto* expiry = new QTimer(this);
-    expiry->setSingleShot(true);
-    connect(expiry, &QTimer::timeout, receipt, &QLabel::clear);
-    connect(saver, &Saver::saved, this, [receipt, expiry](const QString& fileName) {
-        receipt->setText(tr("Saved %1").arg(fileName));
-        expiry->start(8000);
-    });
     connect(saver, &Saver::failed, failure_, &Notice::say);
 
     QHBoxLayout* tools = makeRow();
     tools->setContentsMargins(0, 0, 0, 8);
-    tools->addWidget(receipt, 1);
+    tools->addWidget(makeReceipt(*saver), 1);
     tools->addWidget(exportButton);
     QHBoxLayout* row = makeRow();
     row->addWidget(tabs_);

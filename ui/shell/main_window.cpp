@@ -11,6 +11,7 @@
 #include "common/notice.h"
 #include "common/services.h"
 #include "common/widgets.h"
+#include "compare/compare_page.h"
 #include "explore/explore_page.h"
 #include "settings/settings_page.h"
 #include "shell/header.h"
@@ -48,6 +49,7 @@ MainWindow::MainWindow(Services& services)
     stack_->addWidget(welcome_);
     addPage(new ExplorePage(services), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
     addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::Model);
+    addPage(new ComparePage(services), tr("Compare"), u"layout-split"_qs, Subject::Model);
     addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
     pages_.front().action->setChecked(true);
 

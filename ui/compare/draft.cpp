@@ -1,0 +1,108 @@
+#include "compare/draft.h"
+
+#include "common/texts.h"
+
+namespace qs::ui {
+namespace {
+
+/// More would make the first measurement slow. The other siblings are a click away.
+constexpr size_t suggestedVariants = 4;
+
+compare::Variants variantsOf(const Entries& entries) {
+    compare::Variants variants;
+    for (const Entry& entry : entries) variants.push_back(entry.variant());
+    return variants;
+}
+
+void refuseTwin(const Entries& entries, const Entry& entry) {
+    if (std::find(entries.begin(), entries.end(), entry) == entries.end()) return;
+    throw Error("{} is here already with that cache type. Give it another to compare the two.",
+                entry.model->file->path().filename().string());
+}
+
+}  // namespace
+
+ModelPtr modelOf(const std::shared_ptr<const gguf::File>& file) {
+    Model model{file, {}, gguf::structureOf(*file), {}, fromPath(file->path().filename())};
+    model.summary = gguf::summarize(*file, model.structure);
+    model.path = fromPath(std::filesystem::weakly_canonical(file->shardPaths().front()));
+    return freedInBackground(std::move(model));
+}
+
+void LineupDraft::startFrom(const ModelPtr& model, const Progress& progress) {
+    *this = {};
+    if (!model) return;
+    try {
+        add({model});
+    } catch (const Error& error) {
+        refusal = fromUtf8(error.what());
+        return;
+    }
+    contextLength = runtime::defaultLength(
+        model->summary.context > 0 ? static_cast<int>(std::min<uint64_t>(model->summary.context, INT_MAX))
+                                   : INT_MAX);
+    for (const auto& file : compare::findSiblings(*model->file, progress)) siblings.push_back(modelOf(file));
+
+    std::vector<ModelPtr> ranked = siblings;
+    const auto distance = [&](const ModelPtr& other) {
+        return std::abs(other->summary.bitsPerWeight - model->summary.bitsPerWeight);
+    };
+    std::stable_sort(ranked.begin() + (ranked.empty() ? 0 : 1), ranked.end(),
+                     [&](const ModelPtr& a, const ModelPtr& b) { return distance(a) < distance(b); });
+    ranked.resize(std::min(ranked.size(), suggestedVariants - 1));
+    for (const ModelPtr& sibling : ranked) entries.push_back({sibling});
+    siblings.push_back(model);
+}
+
+void LineupDraft::add(const Entry& entry) {
+    compare::requireModel(*entry.model->file);
+    refuseTwin(entries, entry);
+    if (entries.size() == compare::maxVariants)
+        throw Error("At most {} variants can be compared. Remove one first.", compare::maxVariants);
+    entries.push_back(entry);
+    selected = entry;
+}
+
+void LineupDraft::addFile(const QString& path) {
+    const ModelPtr opened = modelOf(gguf::File::open(toPath(path)));
+    const auto known = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
+        return !entry.isMix() && entry.model->path == opened->path;
+    });
+    add({known == entries.end() ? opened : known->model});
+}
+
+void LineupDraft::addMix(const compare::Variant& mix) {
+    add({modelOf(mix.file), mix.cache});
+    hasNewMix = true;
+}
+
+void LineupDraft::replace(const Entry& old, const Entry& entry) {
+    if (old == entry) return;
+    refuseTwin(entries, entry);
+    std::replace(entries.begin(), entries.end(), old, entry);
+    if (selected == old) selected = entry;
+}
+
+void LineupDraft::makeReference(const Entry& entry) {
+    const auto found = std::find(entries.begin(), entries.end(), entry);
+    if (found == entries.end()) return;
+    std::rotate(entries.begin(), found, found + 1);
+    referenceIsChosen = true;
+}
+
+Lineup::Headers LineupDraft::read(const runtime::Machine& machine) {
+    Lineup::Headers headers{.siblings = siblings};
+    if (entries.empty()) return headers;
+    if (!referenceIsChosen) std::swap(entries.front(), entries[compare::mostPrecise(variantsOf(entries))]);
+    std::stable_sort(entries.begin() + 1, entries.end(), [](const Entry& a, const Entry& b) {
+        return a.model->summary.bitsPerWeight > b.model->summary.bitsPerWeight;
+    });
+    headers.entries = entries;
+    headers.variants = variantsOf(entries);
+    headers.facts = compare::factsOf(headers.variants, {.length = contextLength}, machine);
+    headers.types = compare::typeDifferences(headers.variants);
+    headers.metadata = compare::metadataDifferences(headers.variants);
+    return headers;
+}
+
+}  // namespace qs::ui
