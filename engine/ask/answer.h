@@ -22,6 +22,7 @@ struct Settings {
     std::string chatTemplate = {};
 
     uint64_t seed() const { return sampling.seed.value_or(1); }
+    bool operator==(const Settings&) const = default;
 };
 
 constexpr int longestReply = 32768;

@@ -30,14 +30,15 @@ void attempt(Answer& answer, const std::function<void()>& work) {
 
 class Asking {
 public:
-    Asking(const Round& round, const AnswerHandler& onAnswer)
+    Asking(const Round& round, const AnswerHandler& onAnswer, Resident* resident)
         : round_(round),
           onAnswer_(onAnswer),
+          resident_(resident),
           traces_(round.columns.size(), std::vector<Trace>(round.questions.size())) {}
 
     void askColumn(size_t column, const Progress& progress) {
         Answer remaining;  // What is said of the questions that are not put.
-        std::unique_ptr<Respondent> respondent;
+        std::shared_ptr<Respondent> respondent;
         attempt(remaining, [&] { respondent = load(round_.columns[column], progress); });
         const size_t count = round_.questions.size();
         int failures = 0;
@@ -65,11 +66,17 @@ public:
     }
 
 private:
-    std::unique_ptr<Respondent> load(const Column& column, const Progress& progress) const {
+    std::shared_ptr<Respondent> load(const Column& column, const Progress& progress) const {
         progress.update(message("Loading {}", column.label), 0, 0);
-        if (const auto* local = std::get_if<LocalModel>(&column.source))
-            return std::make_unique<Local>(local->file, local->context, round_.settings, progress);
-        return std::make_unique<Remote>(std::get<Endpoint>(column.source), round_.settings);
+        const Settings& settings = round_.settings;
+        if (column.isRemote()) return std::make_shared<Remote>(std::get<Endpoint>(column.source), settings);
+        const auto& model = std::get<LocalModel>(column.source);
+        if (resident_ && resident_->model == model && resident_->settings == settings)
+            return resident_->respondent;
+        if (resident_) *resident_ = {};
+        auto local = std::make_shared<Local>(model.file, model.context, settings, progress);
+        if (resident_) *resident_ = {model, settings, local};
+        return local;
     }
 
     void ask(Respondent& respondent, size_t column, size_t question, Trace& trace, const Progress& progress) {
@@ -82,7 +89,8 @@ private:
             if (!trace.answer.parting && !round_.columns[column].isRemote()) compare(column, question, trace);
             if (onAnswer_) onAnswer_(column, question, trace.answer);
         };
-        respondent.reply(round_.questions[question].messages, count == 1, trace, onText, progress);
+        respondent.reply(round_.questions[question].messages, count == 1 && round_.columns.size() > 1, trace,
+                         onText, progress);
     }
 
     void compare(size_t column, size_t question, Trace& trace) const {
@@ -101,21 +109,25 @@ private:
             Trace& kept = traces_[each][question];
             if (kept.answer.ending == Ending::Pending) continue;
             compare(each, question, kept);
+            if (each > 0 && traces_[0][question].answer.ending != Ending::Pending) kept.steps = {};
             if (onAnswer_) onAnswer_(each, question, kept.answer);
         }
     }
 
     const Round& round_;
     const AnswerHandler& onAnswer_;
+    Resident* resident_;
     std::mutex mutex_;
     std::vector<std::vector<Trace>> traces_;
 };
 
 }  // namespace
 
-Round askAll(Round round, const AnswerHandler& onAnswer, const Progress& progress) {
+Round askAll(Round round, const AnswerHandler& onAnswer, const Progress& progress, Resident* resident) {
     validate(round.settings);
-    Asking asking(round, onAnswer);
+    const bool isAlone = round.columns.size() == 1;
+    if (resident && !isAlone) *resident = {};
+    Asking asking(round, onAnswer, isAlone ? resident : nullptr);
     std::vector<std::jthread> remotes;
     for (size_t column = 0; column < round.columns.size(); ++column) {
         if (round.columns[column].isRemote())
@@ -126,6 +138,9 @@ Round askAll(Round round, const AnswerHandler& onAnswer, const Progress& progres
     }
     remotes.clear();
     round.answers = asking.takeAnswers();
+    // After a failure, such as a lost GPU, only loading again can help.
+    if (resident && isAlone && std::ranges::count(round.answers[0], Ending::Failed, &Answer::ending) > 0)
+        *resident = {};
     return round;
 }
 

@@ -131,6 +131,20 @@ private slots:
         QS_VERIFY_ERROR(askAll({{}, {}, {.maxTokens = 0}}), "from 1 to");
     }
 
+    void aLoneModelStaysLoadedUntilSomethingChanges() {
+        const Column column = parrot("abc");
+        Resident resident;
+        askAll({{column}, {greeting}}, {}, {}, &resident);
+        const std::weak_ptr<Respondent> first = resident.respondent;
+        QCOMPARE(askAll({{column}, {greeting}}, {}, {}, &resident).answers[0][0].text, "abc");
+        QVERIFY(!first.expired());
+        QCOMPARE(askAll({{column}, {greeting}, {.maxTokens = 2}}, {}, {}, &resident).answers[0][0].text,
+                 "ab");
+        QVERIFY(first.expired());
+        askAll({{column, column}, {greeting}}, {}, {}, &resident);
+        QVERIFY(!resident.respondent);
+    }
+
     void anEndpointJoinsAndItsKeyStaysOut() {
         const test::FakeEndpoint server(test::streamedReply({"a", "b", "x"}));
         const Round round =

@@ -57,7 +57,8 @@ private slots:
         QCOMPARE(marks[0].cursor.selectedText(), "<i>ab");
         QCOMPARE(marks[1].cursor.selectedText(), "x");
         QVERIFY(app.shows("parts at token 6"));
-        QVERIFY(app.shows("“x”   F16 < 0.01 % → Q8_0 100.0 %\n“c”   F16 100.0 % → Q8_0 < 0.01 %"));
+        QVERIFY(app.shows("“x”\n“c”"));
+        QVERIFY(app.shows("F16 < 0.01 % → here 100.0 %\nF16 100.0 % → here < 0.01 %"));
     }
 
     void anEndpointJoinsOnlyOnceAddedAndItsKeyIsSavedNowhere() {
@@ -129,7 +130,7 @@ private slots:
         QVERIFY(app.notice().startsWith("s.jsonl, line 3:"));
 
         app.scratch.write("s.jsonl", suite);
-        app.click("Run again");
+        app.click("Run");
         const auto rates = [&] { return app.find<QLabel>("passRates")->text().replace(QChar::Nbsp, ' '); };
         QTRY_COMPARE_WITH_TIMEOUT(rates(), "F16: 2 of 2 pass (100 %) · Q8_0: 1 of 2 pass (50 %)",
                                   test::runPatience);

@@ -145,6 +145,27 @@ private slots:
         QCOMPARE(app.column("Differences", 2), QStringList({"Q8_0"}));
     }
 
+    void theKeyboardReachesEverythingInOrder() {
+        CompareDriver app;
+        app.compare(app.writeDamagedPair());
+        app.table()->setFocus();
+        QStringList stops;
+        for (int press = 0; press < 8; ++press) {
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Tab);
+            const QWidget* stop = QApplication::focusWidget();
+            stops << (stop->accessibleName().isEmpty() ? stop->property("text").toString()
+                                                       : stop->accessibleName());
+        }
+        QCOMPARE(stops.join('|'),
+                 "Ways to compare|Settings for asking|Export|Prompt for the variants|Ask all|Follow up|Only "
+                 "Q8_0|From my chats");
+        app.table()->setFocus();
+        QTest::keyClick(app.table(), Qt::Key_Up);
+        QCOMPARE(app.lineup().selected(), 0U);
+        QTest::keyClick(app.table(), Qt::Key_Delete);
+        QTRY_COMPARE(app.variants(), QStringList({"Q8_0"}));
+    }
+
     void everyTabFitsTheWindow() {
         CompareDriver app;
         app.compare(app.writeDamagedPair());

@@ -65,7 +65,8 @@ QTableWidget* makeSmallTable(const QString& accessibleName) {
     table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 9);
     table->horizontalHeader()->setHighlightSections(false);
     table->horizontalHeader()->setSectionsClickable(false);
-    table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    table->horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    table->horizontalHeader()->setMinimumSectionSize(1);
     return table;
 }
 
@@ -88,6 +89,19 @@ QTableWidgetItem* setCell(QTableWidget* table, int row, int column, const QStrin
     item->setToolTip(tip.isEmpty() ? tip : plainToolTip(tip));
     item->setTextAlignment(Qt::AlignVCenter | (column == 0 ? Qt::AlignLeft : Qt::AlignRight));
     return item;
+}
+
+int widthNeeded(const QTableWidget* table, int column) {
+    constexpr int padding = 16;
+    const QFontMetrics metrics = table->fontMetrics();
+    int width = metrics.horizontalAdvance(table->horizontalHeaderItem(column)->text()) + padding;
+    for (int row = 0; row < table->rowCount(); ++row) {
+        if (const QWidget* widget = table->cellWidget(row, column))
+            width = std::max(width, widget->sizeHint().width());
+        if (const QTableWidgetItem* item = table->item(row, column))
+            width = std::max(width, metrics.horizontalAdvance(item->text()) + padding);
+    }
+    return width;
 }
 
 QHBoxLayout* fillSideBySide(QScrollArea* area) {

@@ -33,6 +33,9 @@ void setHeadings(QTableWidget* table, const QList<std::pair<QString, QString>>& 
 QTableWidgetItem* setCell(QTableWidget* table, int row, int column, const QString& text,
                           const QString& tip = {});
 
+/// Tighter than Qt's own measure, which leaves room for a sort arrow.
+int widthNeeded(const QTableWidget* table, int column);
+
 /// Empties `area`, and gives the row for its new cards. They scroll sideways if they are too many.
 QHBoxLayout* fillSideBySide(QScrollArea* area);
 

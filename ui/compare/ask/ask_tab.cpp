@@ -65,8 +65,10 @@ QLayout* AskTab::makeSecondRow() {
         tr("Keeps the conversation going. All variants go on from the selected one's reply, so that they "
            "still read the same text.")));
     onlySelected_->setToolTip(plainToolTip(tr("Asks just the variant that is selected in the table.")));
-    for (QPushButton* toggle : {followsUp_, onlySelected_})
+    for (QPushButton* toggle : {followsUp_, onlySelected_}) {
+        setRole(toggle, "small");
         connect(toggle, &QPushButton::toggled, this, &AskTab::refresh);
+    }
     QHBoxLayout* row = makeRow(nullptr, 0, 4);
     row->addWidget(asked_, 1);
     row->addWidget(followsUp_);
@@ -81,6 +83,10 @@ void AskTab::showEvent(QShowEvent*) {
     listing_.start(
         {}, [](const Progress&) { return chats::Store().list(); },
         [this](const std::vector<chats::Listing>& chats) { chats_ = chats; });
+}
+
+void AskTab::hideEvent(QHideEvent*) {
+    asker_.unload();
 }
 
 void AskTab::fillChatMenu(QMenu* menu) {

@@ -12,6 +12,9 @@ Asker::Asker(Lineup& lineup, Runner& runner, QObject* parent)
         const auto remains = [this](const Entry& entry) { return lineup_.indexOf(entry).has_value(); };
         if (std::none_of(entries_.begin(), entries_.end(), remains)) clear();
     });
+    connect(&runner, &Runner::changed, this, [this] {
+        if (!runner_.runsFor(nullptr) && !isRunning()) unload();
+    });
 }
 
 std::optional<size_t> Asker::variantOf(size_t column) const {
@@ -28,7 +31,12 @@ QIcon Asker::icon(size_t column) const {
     return variantIcon(variant.value_or(compare::maxVariants));
 }
 
+void Asker::unload() {
+    if (resident_) QThreadPool::globalInstance()->start([unused = std::move(resident_)] {});
+}
+
 void Asker::clear() {
+    unload();
     runner_.abandon(this);
     round_.reset();
     entries_.clear();
@@ -48,8 +56,9 @@ void Asker::start(std::vector<ask::Question> questions, std::optional<size_t> on
     for (const ask::Endpoint& endpoint : lineup_.endpoints()) {
         if (!only) round.columns.push_back({endpoint.label(), endpoint});
     }
-    round.answers.assign(round.columns.size(), std::vector<ask::Answer>(round.questions.size()));
-    round_ = round;
+    round_.emplace(round).answers.assign(round.columns.size(),
+                                         std::vector<ask::Answer>(round.questions.size()));
+    if (only && !resident_) resident_ = std::make_shared<ask::Resident>();
 
     const auto show = [this](size_t column, size_t question, const ask::Answer& answer) {
         if (round_) round_->answers[column][question] = answer;
@@ -57,11 +66,11 @@ void Asker::start(std::vector<ask::Question> questions, std::optional<size_t> on
     };
     runner_.start(
         this, tr("Asking"),
-        [round, show](const Runner::Post& post, const Progress& progress) {
+        [round, show, resident = resident_](const Runner::Post& post, const Progress& progress) {
             const auto onAnswer = [&](size_t column, size_t question, const ask::Answer& answer) {
                 post(column * round.questions.size() + question, [=] { show(column, question, answer); });
             };
-            ask::askAll(round, onAnswer, progress);
+            ask::askAll(round, onAnswer, progress, resident.get());
             return true;
         },
         [](bool) {},

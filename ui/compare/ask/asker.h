@@ -24,6 +24,8 @@ public:
     /// Of all variants and endpoints, or of one variant.
     void start(std::vector<ask::Question> questions, std::optional<size_t> only = {});
     void clear();
+    /// A variant that was asked alone stays loaded until this, or until something else runs.
+    void unload();
 
 signals:
     /// A new round, or none.
@@ -36,6 +38,7 @@ private:
     Runner& runner_;
     Entries entries_;
     std::optional<ask::Round> round_;
+    std::shared_ptr<ask::Resident> resident_;  ///< Only jobs look inside it.
 };
 
 }  // namespace qs::ui

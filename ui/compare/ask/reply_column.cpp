@@ -12,6 +12,9 @@
 namespace qs::ui {
 namespace {
 
+constexpr qsizetype longestToken = 14;
+constexpr qsizetype longestName = 8;
+
 /// A document makes one character of CR LF, which would shift every place after it.
 QString documentText(std::string_view text) {
     return fromUtf8(text).remove(u'\r');
@@ -20,35 +23,38 @@ QString documentText(std::string_view text) {
 }  // namespace
 
 ReplyColumn::ReplyColumn(const QString& label, const QString& referenceLabel)
-    : label_(label),
-      referenceLabel_(referenceLabel),
+    : referenceLabel_(referenceLabel),
       status_(makeLine({}, "muted")),
       heading_(new CardHeading({}, label, status_)),
       view_(new QPlainTextEdit),
       remark_(makeParagraph()),
       fork_(new QFrame),
-      odds_(makeParagraph()),
+      tokens_(makeLabel({}, "figure")),
+      odds_(makeLabel({}, "figure")),
       blame_(makeButton(tr("Which tensors caused this?"), "follow")) {
     setRole(this, "card");
-    setMinimumWidth(250);
+    setMinimumWidth(285);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
 
     setRole(view_, "bare");
     view_->setAccessibleName(tr("Reply of %1").arg(label));
     view_->setReadOnly(true);
     view_->setUndoRedoEnabled(false);
+    view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     view_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     view_->document()->setDocumentMargin(0);
     view_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
     setRole(fork_, "well");
-    odds_->setFont(smallFont());
-    odds_->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    odds_->setToolTip(plainToolTip(
+    odds_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    fork_->setToolTip(plainToolTip(
         tr("The token that this one wrote, and the one that the reference wrote, with how likely each model "
            "found them before temperature and cut-offs.")));
     QVBoxLayout* forkColumn = makeColumn(fork_, 8, 2);
-    forkColumn->addWidget(odds_);
+    QHBoxLayout* sides = makeRow(nullptr, 0, 10);
+    sides->addWidget(tokens_);
+    sides->addWidget(odds_, 1);
+    forkColumn->addLayout(sides);
     forkColumn->addWidget(blame_, 0, Qt::AlignLeft);
     connect(blame_, &QPushButton::clicked, this, &ReplyColumn::blameWanted);
 
@@ -126,17 +132,20 @@ void ReplyColumn::showText(const std::string& text) {
 }
 
 void ReplyColumn::showOdds(const std::optional<ask::Parting>& parting) {
-    QStringList lines;
+    QStringList tokens;
+    QStringList odds;
     if (parting) {
         for (const std::optional<ask::Fork>& fork : {parting->taken, parting->expected}) {
             if (!fork) continue;
-            lines << shortened(fromUtf8(fork->choice.description()), 30) + u"   "_qs +
-                         fromUtf8(ask::oddsOf(*fork, referenceLabel_.toStdString(), label_.toStdString()));
+            tokens << shortened(fromUtf8(fork->choice.description()), longestToken);
+            odds << fromUtf8(ask::oddsOf(*fork, shortened(referenceLabel_, longestName).toStdString(),
+                                         tr("here").toStdString()));
         }
     }
-    const bool appears = fork_->isHidden() && !lines.isEmpty();
-    odds_->setText(lines.join(u'\n'));
-    fork_->setVisible(!lines.isEmpty());
+    const bool appears = fork_->isHidden() && !tokens.isEmpty();
+    tokens_->setText(tokens.join(u'\n'));
+    odds_->setText(odds.join(u'\n'));
+    fork_->setVisible(!tokens.isEmpty());
     if (!appears) return;
     layout()->activate();
     QTextCursor place(view_->document());

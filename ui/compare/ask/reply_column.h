@@ -37,7 +37,6 @@ private:
     void mark();
     QString statusOf(const ask::Answer& answer) const;
 
-    QString label_;
     QString referenceLabel_;
     QString preamble_;
     std::string text_;
@@ -48,6 +47,7 @@ private:
     QPlainTextEdit* view_;
     QLabel* remark_;
     QFrame* fork_;
+    QLabel* tokens_;
     QLabel* odds_;
     QPushButton* blame_;
 };

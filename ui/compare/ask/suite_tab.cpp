@@ -28,8 +28,9 @@ SuiteTab::SuiteTab(Jobs& jobs, Lineup& lineup, Runner& runner)
       lineup_(lineup),
       runner_(runner),
       asker_(lineup, runner, this),
+      source_([] { return ask::parseSuite(example, "example"); }),
       folder_(QDir::homePath()),
-      name_(makeLabel({}, "heading")),
+      name_(makeLabel(tr("Example"), "heading")),
       run_(makeButton({}, "primary")),
       views_(new QStackedWidget),
       rates_(makeParagraph()),
@@ -84,20 +85,15 @@ QWidget* SuiteTab::makeIntroduction() {
     sample->setReadOnly(true);
     sample->setTabChangesFocus(true);
     sample->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    QPushButton* tryIt = makeButton(tr("Run this example"));
-    connect(tryIt, &QPushButton::clicked, this,
-            [this] { choose(tr("Example"), [] { return ask::parseSuite(example, "example"); }); });
-
     auto* card = new QFrame;
     setRole(card, "card");
     QVBoxLayout* column = makeColumn(card, gap, 8);
     column->addWidget(makeParagraph(
         tr("A suite is a file with a prompt on each line, and checks for the reply: that it is valid JSON, "
            "contains a text, or matches a pattern. Each variant gets a pass rate. Structured output is what "
-           "breaks first when bits are taken away."),
+           "breaks first when bits are taken away. An example:"),
         "muted"));
     column->addWidget(sample, 1);
-    column->addWidget(tryIt, 0, Qt::AlignLeft);
     return card;
 }
 
@@ -105,7 +101,6 @@ void SuiteTab::choose(const QString& name, Source source) {
     source_ = std::move(source);
     name_->setText(shortened(name, 30).simplified());
     asker_.clear();
-    showButtons();
     run();
 }
 
@@ -156,8 +151,7 @@ void SuiteTab::showResults() {
 }
 
 void SuiteTab::showButtons() {
-    run_->setText(asker_.isRunning() ? tr("Stop") : tr("Run again"));
-    run_->setVisible(source_ != nullptr);
+    run_->setText(asker_.isRunning() ? tr("Stop") : tr("Run"));
 }
 
 }  // namespace qs::ui

@@ -12,9 +12,9 @@
 namespace qs::ui {
 namespace {
 
-/// Amounts further below the largest share the darkest colour, so that a few tiny ones do not flatten the
-/// rest.
-constexpr double widestRatio = 1000;
+/// The least amounts share the darkest colour, so that a few tiny ones do not flatten the rest.
+constexpr double widestRatio = 100;
+constexpr double darkestShare = 0.05;
 constexpr size_t mostDescribed = 8;
 
 }  // namespace
@@ -66,23 +66,24 @@ void AmountView::setContent(Content content) {
 }
 
 void AmountView::colourMap() {
-    double low = INFINITY;
-    double high = 0;
+    std::vector<double> sorted;
     for (const Amount& amount : content_.amounts) {
-        if (!(amount.value > 0) || std::isinf(amount.value)) continue;
-        low = std::min(low, amount.value);
-        high = std::max(high, amount.value);
+        if (amount.value > 0 && std::isfinite(amount.value)) sorted.push_back(amount.value);
     }
-    low = std::max(low, high / widestRatio);
+    std::ranges::sort(sorted);
+    const double high = sorted.empty() ? 0 : sorted.back();
+    const auto darkest = static_cast<size_t>(darkestShare * static_cast<double>(sorted.size()));
+    const double low = sorted.empty() ? 0 : std::max(sorted[darkest], high / widestRatio);
     std::vector<Fill> fills;
     for (const Amount& amount : content_.amounts) {
-        const double share = high > low ? std::log(amount.value / low) / std::log(high / low) : 1;
+        const double share =
+            high > low ? std::log(amount.value / low) / std::log(high / low) : amount.value >= high;
         fills.push_back(
             {amount.value > 0 ? amountColour(std::clamp(share, 0.0, 1.0)) : QColor(), amount.mark});
     }
 
     std::vector<Legend::Entry> entries;
-    if (high > 0) entries.push_back({content_.quantity, {}, valueText(low, 2), valueText(high, 2)});
+    if (high > 0) entries.push_back({content_.quantity, {}, u"≤ "_qs + valueText(low), valueText(high)});
     for (const auto& meaning : content_.marks) {
         const auto isUsed = [&](const Fill& fill) { return fill.mark == meaning.first; };
         if (std::any_of(fills.begin(), fills.end(), isUsed))

@@ -29,6 +29,7 @@ HistogramPane::HistogramPane(Jobs& jobs, const Lineup& lineup)
     logarithmic->setAccessibleName(tr("Logarithmic counts"));
     connect(logarithmic, &QPushButton::toggled, values_, &OverlayChart::setLogarithmic);
     connect(logarithmic, &QPushButton::toggled, difference_, &HistogramChart::setLogarithmic);
+    logarithmic->setChecked(true);  // Outliers set the range, and would leave the rest as one spike.
     QHBoxLayout* head = makeRow();
     head->addWidget(name_, 1);
     head->addWidget(logarithmic);

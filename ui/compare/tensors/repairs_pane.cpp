@@ -32,6 +32,8 @@ RepairsPane::RepairsPane(Lineup& lineup, Saver& saver)
       save_(makeButton(tr("Save as GGUF…"))) {
     try_->setToolTip(
         plainToolTip(tr("Adds the mix to the variants and opens a chat with it. Nothing is written.")));
+    total_->setToolTip(
+        plainToolTip(tr("The sum of gains that were measured one at a time. Measure the mix to be sure.")));
     connect(table_, &QTableWidget::itemChanged, this, &RepairsPane::showTotal);
     connect(try_, &QPushButton::clicked, this, [this] { lineup_.addMix(mixMaker()); });
     connect(save_, &QPushButton::clicked, this, [this, &saver] {
@@ -94,10 +96,12 @@ void RepairsPane::fillTable() {
         name->setCheckState(isUsual ? Qt::Checked : Qt::Unchecked);
         setCell(table_, row, 1, addedBytesText(repair.addedBytes));
         const bool unsure = repair.gain.error > 0 && repair.gain.withinError();
-        setCell(table_, row, 2, gainText(repair.gain.mean) + (unsure ? u" ?"_qs : QString()),
-                (unsure ? tr("It gains %1 nats, which is within the error.") : tr("It gains %1 nats."))
-                    .arg(estimateText(repair.gain)));
+        const QString tip =
+            unsure ? tr("It gains %1 nats, which is within the error.") : tr("It gains %1 nats.");
+        setCell(table_, row, 2, unsure ? tr("within error") : gainText(repair.gain.mean),
+                tip.arg(estimateText(repair.gain)));
     }
+    for (const int column : {1, 2}) table_->setColumnWidth(column, widthNeeded(table_, column));
 }
 
 std::vector<compare::Repair> RepairsPane::ticked() const {
@@ -124,8 +128,7 @@ void RepairsPane::showTotal() {
     }
     // Gains overlap, so their sum can pass what there is to win.
     if (!case_.blame.forParting) gain = std::min(gain, case_.blame.loss.mean);
-    total_->setText(tr("Together %1, for roughly %2. Measure the mix to be sure.")
-                        .arg(addedBytesText(bytes), gainText(gain)));
+    total_->setText(tr("Ticked: %1, for roughly %2.").arg(addedBytesText(bytes), gainText(gain)));
     total_->setVisible(!repairs.empty());
     for (QPushButton* button : {try_, save_}) button->setEnabled(!repairs.empty());
 }

@@ -161,7 +161,8 @@ void WeightsTab::measure() {
             results_.push_back(result);
             refresh();
         },
-        [this](const Failure& failure) {
+        [this, files](const Failure& failure) {
+            if (lineup_.entries()[lineup_.selected()].model != files.second) return;
             showNote(failure.kind == Failure::Kind::Cancelled
                          ? tr("Stopped. Open this tab again to start over.")
                          : failure.text);
@@ -171,10 +172,9 @@ void WeightsTab::measure() {
 void WeightsTab::showResult(const Result& result) {
     const QString label = lineup_.label(lineup_.selected());
     const auto& total = result.diff->total;
-    title_->setText(
-        total
-            ? tr("%1 is %2 off %3").arg(label, valueText(100 * total->relative) + u" %"_qs, lineup_.label(0))
-            : tr("Weight error of %1").arg(label));
+    title_->setText(total ? tr("Weights of %1 are %2 off %3")
+                                .arg(label, valueText(100 * total->relative) + u" %"_qs, lineup_.label(0))
+                          : tr("Weight error of %1").arg(label));
     AmountView::Content content{result.reference,
                                 figureNames()[figure_->chosen()],
                                 {},

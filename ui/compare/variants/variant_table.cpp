@@ -3,7 +3,7 @@
 #include <QEvent>
 #include <QHeaderView>
 #include <QMenu>
-#include <QToolButton>
+#include <QScrollBar>
 
 #include "common/texts.h"
 #include "common/theme.h"
@@ -30,7 +30,7 @@ enum Column : uint8_t {
     More
 };
 
-constexpr int narrowestName = 110;
+constexpr int widestName = 150;
 
 QString fitText(const runtime::Budget& budget) {
     if (budget.fit == runtime::Fit::No) return VariantTable::tr("Too large");
@@ -143,17 +143,18 @@ void VariantTable::showFacts(int row) {
 void VariantTable::showQuality(int row) {
     for (int column = Perplexity; column <= Speed; ++column) setCell(table_, row, column, valueText(NAN));
     const compare::Measured* measured = measurement_.of(row);
-    if (measured && measured->speed)
-        setCell(table_, row, Speed, valueText(measured->speed->tokensPerSecond));
+    if (measured && measured->speed) setCell(table_, row, Speed, valueText(measured->speed->tokensPerSecond));
     if (measured && measured->quality) {
         const compare::Quality& quality = *measured->quality;
         setCell(table_, row, Perplexity, valueText(quality.perplexity.mean, 4),
                 estimateText(quality.perplexity));
         if (row > 0) {
-            setCell(table_, row, Divergence, estimateText(quality.divergence));
+            setCell(table_, row, Divergence, estimateText(quality.divergence),
+                    tr("Median %1, 99th percentile %2, most for one token %3.")
+                        .arg(valueText(quality.medianDivergence), valueText(quality.p99Divergence),
+                             valueText(quality.maxDivergence)));
             setCell(table_, row, Median, valueText(quality.medianDivergence, 2));
-            setCell(table_, row, Tail, valueText(quality.p99Divergence, 2),
-                    tr("The most for one token is %1.").arg(valueText(quality.maxDivergence)));
+            setCell(table_, row, Tail, valueText(quality.p99Divergence, 2));
             setCell(table_, row, SameTop, shareText(quality.sameTop));
         }
     }
@@ -167,19 +168,19 @@ void VariantTable::showQuality(int row) {
 
 /// Where room is short, the lesser figures give way to the names.
 void VariantTable::fitColumns() {
-    if (table_->columnCount() == 0) return;
-    constexpr Column lesser[] = {Median, Bits, Tail, Perplexity};
-    const auto spare = [this] {
-        int width = table_->viewport()->width();
-        for (int column = Cache; column <= More; ++column) width -= table_->columnWidth(column);
-        return width;
-    };
-    for (const Column column : lesser) table_->showColumn(column);
-    table_->horizontalHeader()->resizeSections(QHeaderView::ResizeToContents);
-    for (const Column column : lesser) {
-        if (spare() < narrowestName) table_->hideColumn(column);
+    if (!table_->horizontalHeaderItem(Name)) return;
+    int spare = width() - table_->verticalScrollBar()->sizeHint().width();
+    for (int column = Cache; column <= More; ++column) {
+        table_->showColumn(column);
+        table_->setColumnWidth(column, widthNeeded(table_, column));
+        spare -= table_->columnWidth(column);
     }
-    table_->horizontalHeader()->setSectionResizeMode(Name, QHeaderView::Stretch);
+    const int nameWidth = std::min(widthNeeded(table_, Name) + swatchWidth, widestName);
+    for (const Column column : {Median, Tail, Bits, Perplexity}) {
+        if (spare >= nameWidth) break;
+        spare += table_->columnWidth(column);
+        table_->hideColumn(column);
+    }
 }
 
 void VariantTable::fillRowMenu(QMenu* menu, size_t row) {

@@ -59,6 +59,7 @@ VariantsPanel::VariantsPanel(Services& services, Lineup& lineup, Measurement& me
     connect(chart_, &SizeChart::picked, &lineup, &Lineup::select);
     connect(&lineup, &Lineup::factsChanged, this, &VariantsPanel::refresh);
     connect(&measurement, &Measurement::changed, this, &VariantsPanel::refresh);
+    orderTabs(this);
     refresh();
 }
 
@@ -163,9 +164,7 @@ void VariantsPanel::showAdvice() {
     if (const Measurement::Result* result = measurement_.result();
         result && result->comparison.chunksDone > 0) {
         const compare::Comparison& comparison = result->comparison;
-        notes << tr("%1 tokens scored, in %2 of %3 chunks.")
-                     .arg(numberText(static_cast<qint64>(comparison.scoredTokens)),
-                          numberText(comparison.chunksDone), numberText(comparison.chunks));
+        notes << tr("%1 tokens scored.").arg(numberText(static_cast<qint64>(comparison.scoredTokens)));
         for (const std::string& notice : comparison.notices) notes << fromUtf8(notice);
     }
     if (recommendation) {
