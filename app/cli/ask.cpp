@@ -69,6 +69,9 @@ public:
         flags_.checkReports(variants);
 
         round = askAndShow(round);
+        for (const std::vector<ask::Answer>& answers : round.answers) {
+            if (!answers.front().notice.empty()) fmt::print(stderr, "{}\n", printable(answers.front().notice));
+        }
         const compare::Section section = ask::sectionOf(round);
         if (json) printJson(ask::toJson(round));
         if (!json) printOutcome(round, section);
@@ -142,7 +145,7 @@ private:
         if (ask::isSuite(round)) return printSection(section);
         for (size_t column = 1; column < round.columns.size(); ++column) {
             const std::string remarks = ask::remarksOn(round, column);
-            if (!remarks.empty())
+            if (!remarks.empty() && round.answers[column].front().complete())
                 fmt::print("{}: {}\n", printable(round.columns[column].label), printable(remarks));
         }
     }

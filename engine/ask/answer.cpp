@@ -1,6 +1,6 @@
 #include "ask/answer.h"
 
-#include <nlohmann/json.hpp>
+#include <charconv>
 
 namespace qs::ask {
 
@@ -10,11 +10,22 @@ void validate(const Settings& settings) {
         throw Error("A reply may be given from 1 to {} tokens.", longestReply);
 }
 
+double asTyped(float value) {
+    const std::string digits = fmt::format("{}", value);
+    double typed = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), typed);
+    return typed;
+}
+
 std::string Choice::description() const {
     if (endsReply) return message("the end");
     if (piece.empty()) return message("token {}", token);
-    const std::string escaped = dumpJson(piece);
-    return "“" + escaped.substr(1, escaped.size() - 2) + "”";
+    std::string shown;
+    for (const char character : piece) {
+        const size_t blank = std::string_view("\n\r\t").find(character);
+        shown += blank == std::string_view::npos ? std::string{character} : std::string{'\\', "nrt"[blank]};
+    }
+    return "“" + shown + "”";
 }
 
 std::string Odds::description() const {

@@ -28,6 +28,8 @@ struct Settings {
 constexpr int longestReply = 32768;
 /// Throws if a setting is out of range.
 void validate(const Settings& settings);
+/// A setting for JSON: 0.7, and not the nearest float's seventeen digits.
+double asTyped(float value);
 
 /// A token that a model could have written.
 struct Choice {
@@ -83,6 +85,7 @@ struct Answer {
     std::string failure = {};  ///< Why it failed. The text is what had come by then.
     std::string fault =
         {};  ///< The first check that a complete answer does not pass; empty if it passes all.
+    std::string notice = {};  ///< A fallback while loading, which the user must be told of.
     int tokens = 0;
     double tokensPerSecond = 0;  ///< 0 if unknown.
     int droppedMessages = 0;     ///< The oldest, left out to fit the context.

@@ -1,5 +1,7 @@
 #include "ask/local.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "text/model_template.h"
@@ -36,6 +38,7 @@ Local::Local(std::shared_ptr<const gguf::File> file, const runtime::ContextOptio
 void Local::reply(const Messages& messages, bool withOdds, Trace& trace, const std::function<void()>& onText,
                   const Progress& progress) {
     Answer& answer = trace.answer;
+    answer.notice = fmt::format("{}", fmt::join(chat_.setup().notices, " "));
     size_t opening = 0;
     size_t spelled = 0;  // Steps whose piece is known.
     std::vector<size_t> ends;

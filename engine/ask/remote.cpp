@@ -10,18 +10,13 @@ namespace {
 constexpr int alternatives = 20;  // The most that OpenAI's API and vLLM give.
 constexpr size_t longestList = size_t{16} << 20;
 
-/// The number that the user typed, and not the nearest float's seventeen digits.
-double decimal(float value) {
-    return nlohmann::json::parse(fmt::format("{}", value)).get<double>();
-}
-
 Json extras(const runtime::Sampling& sampling, bool withOdds) {
     Json fields = {{"stream_options", {{"include_usage", true}}},
                    {"top_k", sampling.topK},
-                   {"min_p", decimal(sampling.minP)},
+                   {"min_p", asTyped(sampling.minP)},
                    // llama-server's spelling, and vLLM's.
-                   {"repeat_penalty", decimal(sampling.repeatPenalty)},
-                   {"repetition_penalty", decimal(sampling.repeatPenalty)}};
+                   {"repeat_penalty", asTyped(sampling.repeatPenalty)},
+                   {"repetition_penalty", asTyped(sampling.repeatPenalty)}};
     if (withOdds) fields.update({{"logprobs", true}, {"top_logprobs", alternatives}});
     return fields;
 }
@@ -72,12 +67,12 @@ Json Remote::requestFor(const Messages& messages) const {
                     {"stream", true},
                     {"seed", settings_.seed()},
                     {"max_tokens", settings_.maxTokens},
-                    {"temperature", decimal(sampling.temperature)},
-                    {"top_p", decimal(sampling.topP)}};
+                    {"temperature", asTyped(sampling.temperature)},
+                    {"top_p", asTyped(sampling.topP)}};
     for (const text::ChatMessage& each : messages)
         request["messages"].push_back({{"role", each.role}, {"content", each.content}});
-    if (sampling.frequencyPenalty != 0) request["frequency_penalty"] = decimal(sampling.frequencyPenalty);
-    if (sampling.presencePenalty != 0) request["presence_penalty"] = decimal(sampling.presencePenalty);
+    if (sampling.frequencyPenalty != 0) request["frequency_penalty"] = asTyped(sampling.frequencyPenalty);
+    if (sampling.presencePenalty != 0) request["presence_penalty"] = asTyped(sampling.presencePenalty);
     return request;
 }
 

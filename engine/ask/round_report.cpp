@@ -5,6 +5,8 @@
 namespace qs::ask {
 namespace {
 
+constexpr int mostFaultsListed = 10;  // For each column. The JSON has them all.
+
 const char* endingName(Ending ending) {
     constexpr const char* names[] = {"pending", "finished", "length", "stopped", "failed"};
     return names[static_cast<size_t>(ending)];
@@ -39,6 +41,7 @@ Json toJson(const Question& question, const Answer& answer) {
     }
     if (answer.complete() && !question.checks.empty()) reply["passed"] = answer.fault.empty();
     if (!answer.fault.empty()) reply["fault"] = answer.fault;
+    if (!answer.notice.empty()) reply["notice"] = answer.notice;
     if (!answer.failure.empty()) reply["error"] = answer.failure;
     return reply;
 }
@@ -86,6 +89,19 @@ void addVerdicts(const Round& round, compare::Section& section) {
     }
 }
 
+void addFaults(const Round& round, compare::Section& section) {
+    for (size_t index = 0; index < round.columns.size(); ++index) {
+        int listed = 0;
+        for (size_t row = 0; row < round.questions.size() && listed < mostFaultsListed; ++row) {
+            const Answer& answer = round.answers[index][row];
+            if (answer.fault.empty() && answer.failure.empty()) continue;
+            section.paragraphs.push_back(message("{}, line {}: {}", round.columns[index].label, round.questions[row].line,
+                                                 answer.fault + answer.failure));
+            ++listed;
+        }
+    }
+}
+
 }  // namespace
 
 std::string agreementOf(const Answer& answer) {
@@ -122,10 +138,10 @@ Json toJson(const Round& round) {
     Json result = {{"settings",
                     {{"seed", round.settings.seed()},
                      {"max_tokens", round.settings.maxTokens},
-                     {"temperature", sampling.temperature},
+                     {"temperature", asTyped(sampling.temperature)},
                      {"top_k", sampling.topK},
-                     {"top_p", sampling.topP},
-                     {"min_p", sampling.minP}}},
+                     {"top_p", asTyped(sampling.topP)},
+                     {"min_p", asTyped(sampling.minP)}, {"pre_tokenizer", round.settings.preTokenizer}, {"template_replaced", !round.settings.chatTemplate.empty()}}},
                    {"prompts", Json::array()},
                    {"variants", Json::array()}};
     for (const Question& question : round.questions) {
@@ -145,6 +161,7 @@ compare::Section sectionOf(const Round& round) {
     section.paragraphs.push_back(message("Seed {}, temperature {}, at most {} tokens.", round.settings.seed(),
                                          round.settings.sampling.temperature, round.settings.maxTokens));
     suite ? addVerdicts(round, section) : addReplies(round, section);
+    if (suite) addFaults(round, section);
     section.data = std::make_shared<const Json>(Json{{suite ? "suite" : "ask", toJson(round)}});
     return section;
 }

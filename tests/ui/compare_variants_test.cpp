@@ -24,8 +24,10 @@ private slots:
         QCOMPARE(app.variants(CompareDriver::Size).at(0),
                  ui::bytesText(file_size(app.scratch / "m-F16.gguf")));
 
+        const QColor colour = app.lineup().colourOf(1);
         app.change(1, {"Make it the reference"});
         QVERIFY(app.shows("Variants against Q8_0"));
+        QCOMPARE(app.lineup().colourOf(0), colour);
         app.change(2, {"Add it again", "q4_0"});
         QCOMPARE(app.variants(), QStringList({"Q8_0", "F16", "Q4_0", "Q4_0, q4_0 cache"}));
         app.change(0, {"Remove"});

@@ -77,6 +77,7 @@ ComparePage::~ComparePage() {
 
 QWidget* ComparePage::makeTabs() {
     tabs_->setAccessibleName(tr("Ways to compare"));
+    tabs_->setFocusPolicy(Qt::StrongFocus);
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
     const auto addTab = [this](const QString& caption, QWidget* view) {
@@ -139,6 +140,7 @@ QMenu* ComparePage::makeExportMenu() {
 }
 
 void ComparePage::showTab(QWidget* view) {
+    tabs_->setFocus();
     tabs_->setCurrentIndex(views_->indexOf(view));
 }
 

@@ -110,9 +110,24 @@ void Lineup::revise(Edit edit) {
         });
 }
 
+std::vector<QColor> Lineup::coloursFor(const Entries& others) const {
+    std::vector<QColor> colours;
+    for (const Entry& entry : others) {
+        const std::optional<size_t> known = indexOf(entry);
+        colours.push_back(known ? colours_[*known] : QColor());
+    }
+    for (QColor& each : colours) {
+        for (size_t next = 0; !each.isValid(); ++next) {
+            if (std::ranges::count(colours, categoryColour(next)) == 0) each = categoryColour(next);
+        }
+    }
+    return colours;
+}
+
 void Lineup::adopt(const LineupDraft& draft, std::shared_ptr<const Headers> headers) {
     edits_.clear();
     const bool differs = draft.entries != entries() || draft.refusal != refusal_;
+    colours_ = coloursFor(draft.entries);
     headers_ = std::move(headers);
     referenceIsChosen_ = draft.referenceIsChosen;
     contextLength_ = draft.contextLength;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QColor>
+
 #include "ask/ask_all.h"
 #include "common/jobs.h"
 #include "common/model.h"
@@ -45,7 +47,8 @@ public:
     size_t size() const { return entries().size(); }
     std::optional<size_t> indexOf(const Entry& entry) const;
     QString label(size_t index) const;
-    bool isReading() const { return lane_.busy(); }
+    /// A variant keeps its colour while others come and go.
+    QColor colourOf(size_t index) const { return colours_[index]; }
     /// Why the model on show cannot be compared; else empty.
     const QString& refusal() const { return refusal_; }
 
@@ -85,10 +88,12 @@ signals:
 private:
     using Edit = std::function<void(LineupDraft&, const Progress&)>;
     void revise(Edit edit);
+    std::vector<QColor> coloursFor(const Entries& others) const;
     void adopt(const LineupDraft& draft, std::shared_ptr<const Headers> headers);
 
     Services& services_;
     std::shared_ptr<const Headers> headers_ = std::make_shared<Headers>();
+    std::vector<QColor> colours_;
     ModelPtr followed_;
     QString refusal_;
     bool referenceIsChosen_ = false;

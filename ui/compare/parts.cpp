@@ -7,20 +7,19 @@
 #include <QScrollArea>
 
 #include "common/texts.h"
-#include "common/theme.h"
 #include "common/widgets.h"
 #include "explore/map/tensor_view.h"
 
 namespace qs::ui {
 
-QIcon variantIcon(size_t index) {
+QIcon swatchIcon(const QColor& fill) {
     constexpr int side = 10;
     constexpr int scale = 4;  // Sharp on any screen.
     QPixmap picture(side * scale, side * scale);
     picture.fill(Qt::transparent);
     QPainter painter(&picture);
     painter.scale(scale, scale);
-    paintSwatch(painter, {0, 0, side, side}, categoryColour(index));
+    paintSwatch(painter, {0, 0, side, side}, fill);
     painter.end();
     QIcon icon(picture);
     icon.addPixmap(picture, QIcon::Selected);
@@ -131,14 +130,10 @@ void selectByName(TensorView& map, const Model& model, const std::string& name) 
 }
 
 CardHeading::CardHeading(const QIcon& icon, const QString& label, QLabel* status) : icon_(makeLabel()) {
-    constexpr int widestName = 140;
-    QLabel* name = makeLabel(fontMetrics().elidedText(label, Qt::ElideMiddle, widestName), "heading");
-    name->setToolTip(plainToolTip(label));
-    status->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     QHBoxLayout* row = makeRow(this, 0, 6);
     row->addWidget(icon_);
-    row->addWidget(name);
-    row->addWidget(status, 1);
+    row->addWidget(makeLine(label, "heading"), 1);
+    row->addWidget(status);
     setIcon(icon);
 }
 

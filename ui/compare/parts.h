@@ -17,8 +17,7 @@ namespace qs::ui {
 class TensorView;
 struct Model;
 
-/// The square in a variant's colour, by its place in the lineup.
-QIcon variantIcon(size_t index);
+QIcon swatchIcon(const QColor& fill);
 
 /// A button whose menu is filled by `fill` each time that it opens.
 QPushButton* makeMenuButton(const QString& text, const std::function<void(QMenu*)>& fill,

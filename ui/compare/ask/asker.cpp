@@ -28,7 +28,7 @@ QString Asker::label(size_t column) const {
 QIcon Asker::icon(size_t column) const {
     if (column >= entries_.size()) return themedIcon(u"cloud"_qs);
     const std::optional<size_t> variant = variantOf(column);
-    return variantIcon(variant.value_or(compare::maxVariants));
+    return swatchIcon(variant ? lineup_.colourOf(*variant) : colour(Token::Faint));
 }
 
 void Asker::unload() {

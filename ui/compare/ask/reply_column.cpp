@@ -20,11 +20,15 @@ QString documentText(std::string_view text) {
     return fromUtf8(text).remove(u'\r');
 }
 
+QString speedOf(const ask::Answer& answer) {
+    return answer.tokensPerSecond > 0 ? ReplyColumn::tr("%1 tok/s").arg(valueText(answer.tokensPerSecond)) : QString();
+}
+
 }  // namespace
 
 ReplyColumn::ReplyColumn(const QString& label, const QString& referenceLabel)
     : referenceLabel_(referenceLabel),
-      status_(makeLine({}, "muted")),
+      status_(makeLabel({}, "muted")),
       heading_(new CardHeading({}, label, status_)),
       view_(new QPlainTextEdit),
       remark_(makeParagraph()),
@@ -84,17 +88,14 @@ void ReplyColumn::setCanBlame(bool canBlame) {
 
 QString ReplyColumn::statusOf(const ask::Answer& answer) const {
     if (answer.ending == ask::Ending::Pending && answer.text.empty()) return tr("waiting");
-    QStringList facts{answer.sameAsReference ? tr("same as %1").arg(referenceLabel_)
-                                             : fromUtf8(ask::agreementOf(answer))};
-    if (answer.ending == ask::Ending::Stopped) facts << tr("stopped");
-    if (answer.complete() && answer.tokensPerSecond > 0)
-        facts << tr("%1 tok/s").arg(valueText(answer.tokensPerSecond));
-    facts.removeAll(QString());
-    return joinFacts(facts);
+    if (answer.ending == ask::Ending::Stopped) return tr("stopped");
+    if (answer.sameAsReference) return tr("same as %1").arg(shortened(referenceLabel_, longestName));
+    return answer.parting ? fromUtf8(ask::agreementOf(answer)) : speedOf(answer);
 }
 
 void ReplyColumn::setAnswer(const ask::Answer& answer) {
     status_->setText(statusOf(answer));
+    status_->setToolTip(speedOf(answer));
     const auto placeOf = [&](size_t offset) {
         return static_cast<int>(preamble_.size() +
                                 documentText(std::string_view(answer.text).substr(0, offset)).size());
@@ -105,7 +106,7 @@ void ReplyColumn::setAnswer(const ask::Answer& answer) {
     mark();
     showOdds(answer.parting);
 
-    QStringList remarks{fromUtf8(answer.failure), fromUtf8(answer.fault)};
+    QStringList remarks{fromUtf8(answer.failure), fromUtf8(answer.fault), fromUtf8(answer.notice)};
     if (answer.droppedMessages > 0)
         remarks << tr("The oldest %Ln message(s) did not fit the context.", nullptr, answer.droppedMessages);
     remarks.removeAll(QString());

@@ -30,13 +30,13 @@ AmountView::Content contentOf(const BlameCase& shown) {
     const compare::Blame& blame = shown.blame;
     const AmountView::Amount unlisted{
         NAN, blame.finished ? Mark::Dash : Mark::Hollow,
-        blame.finished ? BlameTab::tr("The same as in the reference") : BlameTab::tr("Not scored")};
+        blame.finished ? BlameTab::tr("Identical") : BlameTab::tr("Not scored")};
     AmountView::Content content{
         shown.variant.model,
         blame.forParting ? BlameTab::tr("Lost log odds") : BlameTab::tr("KL divergence"),
         std::vector(file.tensors().size(), unlisted),
         {{Mark::Dot, BlameTab::tr("Swapped by itself")},
-         {Mark::Ring, BlameTab::tr("Does no harm")},
+         {Mark::None, BlameTab::tr("No harm")},
          {unlisted.mark, unlisted.description}},
         nullptr};
     std::vector<TextRows::Row> rows;
@@ -45,7 +45,7 @@ AmountView::Content contentOf(const BlameCase& shown) {
         if (!tensor) continue;
         const QString method =
             each.measured ? BlameTab::tr("its own swap") : BlameTab::tr("a share of its layer");
-        const Mark mark = each.effect <= 0 ? Mark::Ring : each.measured ? Mark::Dot : Mark::None;
+        const Mark mark = each.effect > 0 && each.measured ? Mark::Dot : Mark::None;
         content.amounts[tensor - file.tensors().data()] = {
             each.effect, mark, BlameTab::tr("%1 nats, from %2").arg(valueText(each.effect), method)};
         rows.push_back({{fromUtf8(each.name)},

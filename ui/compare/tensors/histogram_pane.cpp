@@ -1,7 +1,6 @@
 #include "compare/tensors/histogram_pane.h"
 
 #include "common/histogram_chart.h"
-#include "common/theme.h"
 #include "common/widgets.h"
 #include "compare/parts.h"
 #include "compare/tensors/overlay_chart.h"
@@ -55,8 +54,10 @@ void HistogramPane::showTensor(const QString& name, const QString& figures) {
         return charts_->setNote(tr("The histograms of the selected tensor appear here."));
     }
     const size_t index = lineup_.selected();
+    const QColor fill = lineup_.colourOf(0);
+    const QColor line = lineup_.colourOf(index);
     legend_->setEntries(
-        {{lineup_.label(0), {categoryColour(0)}}, {lineup_.label(index), {categoryColour(index)}}});
+        {{lineup_.label(0), {fill}}, {lineup_.label(index), {line}}});
     values_->setHistograms({}, {}, {}, {});
     difference_->showNote(tr("Counting…"));
     charts_->setNote({});
@@ -66,9 +67,9 @@ void HistogramPane::showTensor(const QString& name, const QString& figures) {
          tensor = name.toStdString()](const Progress& progress) {
             return compare::diffHistograms(*reference->file, *variant->file, tensor, bins, progress);
         },
-        [this, index](const compare::DiffHistograms& counted) {
-            values_->setHistograms(counted.reference, categoryColour(0), counted.variant,
-                                   categoryColour(index));
+        [this, fill, line](const compare::DiffHistograms& counted) {
+            values_->setHistograms(counted.reference, fill, counted.variant,
+                                   line);
             const analysis::Range& range = counted.difference.range;
             if (!(range.low < range.high)) return difference_->showNote(tr("No value differs."));
             difference_->setRange(range, range, false);

@@ -96,7 +96,7 @@ QWidget* MapsTab::makeCard(size_t index, size_t base) {
     auto* legend = new Legend(tr("Types of %1").arg(lineup_.label(index)));
     legend->setEntries(colouring.colours);
 
-    QLabel* count = makeLine(
+    QLabel* count = makeLabel(
         index == base ? QString()
                       : tr("%1 of %2 differ").arg(numberText(different), numberText(std::ssize(tensors))),
         "muted");
@@ -105,7 +105,7 @@ QWidget* MapsTab::makeCard(size_t index, size_t base) {
     card->setMinimumWidth(narrowestCard);
     card->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
     QVBoxLayout* column = makeColumn(card, gap, 6);
-    column->addWidget(new CardHeading(variantIcon(index), lineup_.label(index), count));
+    column->addWidget(new CardHeading(swatchIcon(lineup_.colourOf(index)), lineup_.label(index), count));
     column->addWidget(map, 1);
     column->addWidget(legend);
     return card;

@@ -127,8 +127,9 @@ void RepairsPane::showTotal() {
         gain += repair.gain.mean;
     }
     // Gains overlap, so their sum can pass what there is to win.
-    if (!case_.blame.forParting) gain = std::min(gain, case_.blame.loss.mean);
-    total_->setText(tr("Ticked: %1, for roughly %2.").arg(addedBytesText(bytes), gainText(gain)));
+    const QString won = gainText(std::min(gain, case_.blame.loss.mean));
+    total_->setText(case_.blame.forParting ? tr("Ticked: %1.").arg(addedBytesText(bytes))
+                                           : tr("Ticked: %1, for roughly %2.").arg(addedBytesText(bytes), won));
     total_->setVisible(!repairs.empty());
     for (QPushButton* button : {try_, save_}) button->setEnabled(!repairs.empty());
 }

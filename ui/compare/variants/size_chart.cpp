@@ -129,10 +129,10 @@ void SizeChart::paintEvent(QPaintEvent*) {
     for (const Point& point : points_) {
         const auto [mean, error] = point.divergence;
         const auto bytes = static_cast<double>(point.bytes);
-        painter.setPen(QPen(categoryColour(point.variant), 1.5));
+        painter.setPen(QPen(point.colour, 1.5));
         painter.drawLine(placeOf(bytes, mean - 2 * error), placeOf(bytes, mean + 2 * error));
         painter.setPen(QPen(colour(point.recommended ? Token::Text : Token::Card), 1.5));
-        painter.setBrush(categoryColour(point.variant));
+        painter.setBrush(point.colour);
         painter.drawEllipse(placeOf(point), radius, radius);
     }
     paintLabels(painter);

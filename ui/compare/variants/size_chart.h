@@ -13,6 +13,7 @@ public:
     struct Point {
         size_t variant;
         QString label;
+        QColor colour;
         uint64_t bytes;
         compare::Estimate divergence;
         bool recommended;

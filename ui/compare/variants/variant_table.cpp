@@ -131,7 +131,7 @@ void VariantTable::showFacts(int row) {
     const QString origin =
         entry.isMix() ? tr("A mix, which is only in memory until it is saved.") : entry.model->path;
     setCell(table_, row, Name, lineup_.label(row), lineup_.label(row) + u'\n' + origin)
-        ->setIcon(variantIcon(row));
+        ->setIcon(swatchIcon(lineup_.colourOf(row)));
     setCell(table_, row, Size, bytesText(facts.bytes));
     setCell(table_, row, Bits, decimalText(facts.summary.bitsPerWeight, 2));
     const auto& budget = facts.budget;
