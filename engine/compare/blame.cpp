@@ -1,6 +1,7 @@
 #include "compare/blame.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "compare/figures.h"
 #include "compare/suspects.h"
@@ -13,9 +14,9 @@ constexpr size_t repairChunksFactor = 4;
 /// Swaps go through the layers together, in waves that these bound. A stop loses the wave under way.
 constexpr size_t mostWaveSwaps = 40;
 constexpr size_t mostWaveBytes = size_t{512} << 20;
-/// Layers are taken apart, largest effect first, until they hold this share of all or a third is done.
-constexpr double shareToRefine = 0.9;
-constexpr size_t fewestToRefine = 4;
+/// The largest effects are scored again on more text, since a short one can put close ones in the wrong
+/// order.
+constexpr size_t leaders = 5;
 
 /// An output that is no number is as bad as it gets.
 Estimate lossOf(const Scores& scores) {
@@ -71,6 +72,7 @@ public:
             const Scores before = measureWhole(wanted, forRepairs);
             measureGroups(forEffects);
             measureTensors(forEffects);
+            if (forRepairs.size() > forEffects.size()) measureLeaders(forRepairs);
             measureRepairs(wanted, before, forRepairs);
             blame_.finished = true;
         } catch (const Cancelled&) {
@@ -106,23 +108,22 @@ private:
     }
 
     void measureTensors(Passages passages) {
-        const auto size = [](const Group& group) { return std::abs(group.effect.value_or(0)); };
-        std::ranges::stable_sort(groups_, std::greater(), size);
-        double total = 0;
-        for (const Group& group : groups_) total += size(group);
-        std::vector<std::vector<size_t>> sets;
-        double covered = 0;
-        size_t refined = 0;
-        for (const Group& group : groups_) {
-            const bool isEnough = refined >= fewestToRefine &&
-                                  (covered >= shareToRefine * total || 3 * refined >= groups_.size());
-            if (isEnough && !settings_.thorough) break;
-            covered += size(group);
-            if (group.members.size() == 1) continue;
-            ++refined;
-            for (const size_t member : group.members) sets.push_back({member});
-        }
-        measureEffects(message("Swapping tensors"), sets, passages, [](size_t, double) {});
+        measureAlone(message("Swapping tensors"), membersOfWorst(groups_, settings_.thorough), passages);
+    }
+
+    void measureLeaders(Passages passages) {
+        std::vector<size_t> order(suspects_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, std::greater(),
+                                 [&](size_t index) { return suspects_[index].effect; });
+        order.resize(std::min(order.size(), leaders));
+        measureAlone(message("Confirming the worst"), order, passages);
+    }
+
+    void measureAlone(const std::string& stage, const std::vector<size_t>& members, Passages passages) {
+        std::vector<std::vector<size_t>> sets(members.size());
+        std::ranges::transform(members, sets.begin(), [](size_t member) { return std::vector{member}; });
+        measureEffects(stage, sets, passages, [](size_t, double) {});
     }
 
     /// Gives the reference each set of the variant's tensors.

@@ -19,7 +19,7 @@ struct BlameSettings {
     /// Where repairs come from; the reference if null.
     std::shared_ptr<const gguf::File> donor = {};
     int chunkTokens = 128;
-    int chunks = 2;  ///< Spread over the text. Repairs are scored on four times as many.
+    int chunks = 2;  ///< Spread over the text. Repairs and the worst tensors get four times as many.
     /// Swaps every tensor by itself. Otherwise only those of the layers that cost most are.
     bool thorough = false;
     std::string preTokenizer = {};

@@ -9,6 +9,9 @@
 namespace qs::compare {
 namespace {
 
+/// Layers are taken apart, largest effect first, until they hold this share of all or a third is done.
+constexpr double shareToRefine = 0.9;
+constexpr size_t fewestToRefine = 4;
 constexpr size_t mostRepairs = 12;
 /// A repair that promises less of the whole gain is not worth scoring.
 constexpr double smallestShare = 0.005;
@@ -94,6 +97,25 @@ std::vector<Group> groupsOf(const std::vector<Suspect>& suspects) {
     }
     for (auto& [layer, group] : layers) groups.push_back(std::move(group));
     return groups;
+}
+
+std::vector<size_t> membersOfWorst(std::vector<Group> groups, bool ofAll) {
+    const auto size = [](const Group& group) { return std::abs(group.effect.value_or(0)); };
+    std::ranges::stable_sort(groups, std::greater(), size);
+    double total = 0;
+    for (const Group& group : groups) total += size(group);
+    std::vector<size_t> members;
+    double covered = 0;
+    size_t refined = 0;
+    for (const Group& group : groups) {
+        const bool isEnough = covered >= shareToRefine * total || 3 * refined >= groups.size();
+        if (isEnough && refined >= fewestToRefine && !ofAll) break;
+        covered += size(group);
+        if (group.members.size() == 1) continue;
+        ++refined;
+        members.insert(members.end(), group.members.begin(), group.members.end());
+    }
+    return members;
 }
 
 void shareOutEffects(const std::vector<Group>& groups, std::vector<Suspect>& suspects) {

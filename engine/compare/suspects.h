@@ -28,6 +28,9 @@ struct Group {
 };
 std::vector<Group> groupsOf(const std::vector<Suspect>& suspects);
 
+/// The suspects that are worth a swap of their own, and have not had one as a group.
+std::vector<size_t> membersOfWorst(std::vector<Group> groups, bool ofAll);
+
 /// Divides each group's effect among its unmeasured members, by their weight errors and by how much an error
 /// in that role has cost where it was measured.
 void shareOutEffects(const std::vector<Group>& groups, std::vector<Suspect>& suspects);

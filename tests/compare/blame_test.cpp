@@ -26,10 +26,10 @@ class BlameTest : public QObject {
     Variant q8_;
     Variant q4_;
 
-    double divergence(const Variant& variant) const {
+    double divergence(const Variant& variant, const SampleText& text = textOf(100)) const {
         const QualitySettings settings = {
             .chunkTokens = 64, .context = settings_.context, .measuresSpeed = false};
-        return present(measureQuality({f16_, variant}, text_, settings).variants[1].quality).divergence.mean;
+        return present(measureQuality({f16_, variant}, text, settings).variants[1].quality).divergence.mean;
     }
 
     static double logOdds(const std::shared_ptr<const gguf::File>& file, const Parting& parting) {
@@ -115,6 +115,13 @@ private slots:
             QVERIFY2(guess.measured ? ratio == 1 : ratio > 0.1 && ratio < 10, guess.name.c_str());
         }
         QVERIFY(blameText(f16_, f16_, text_, settings).tensors.empty());
+    }
+
+    void theWorstAreScoredAgainOnMoreText() {
+        const SampleText longer = textOf(500);
+        const Blame blame = blameText(f16_, q4_, longer, settings_);
+        const Variant alone = {f16_.file->mixedWith(*q4_.file, {blame.tensors[0].name})};
+        QVERIFY(isNear(blame.tensors[0].effect, divergence(alone, longer), 1e-6));
     }
 
     void oneTokenIsBlamedByItsLogOdds() {

@@ -92,7 +92,6 @@ class Checker:
             path = shutil.copy(variant, self.folder / "damaged.gguf")
             tensor = next(one for one in gguf.GGUFReader(path, "r+").tensors if one.name == name)
             tensor.data[::4] = 0
-            tensor.data.flush()
             ranked = self.cli("blame", self.args.reference, path, "--text", self.args.text)["tensors"]
             rank = [one["name"] for one in ranked].index(name) + 1
             lead = ranked[0]["effect"] / ranked[1]["effect"]
