@@ -2,6 +2,7 @@
 #include "ask/local.h"
 #include "ask/parting.h"
 #include "ask/round_report.h"
+#include "base/utf8.h"
 #include "runtime/context.h"
 #include "support/fake_endpoint.h"
 #include "support/parrot.h"
@@ -69,6 +70,31 @@ private slots:
         const Parting inText = findParting({{"aé b"}}, {{"aèx b"}}).value_or(Parting());
         QCOMPARE(inText.offset, 1U);
         QCOMPARE(inText.length, 3U);
+    }
+
+    void aPartingAlwaysCoversTheFirstDifference() {
+        const std::vector<std::string> pieces = {"a", "ab", "b", " ", "é", "è", "éa", "日"};
+        std::mt19937 random(5);
+        const auto randomTrace = [&] {
+            std::vector<std::string> chosen(random() % 4);
+            for (std::string& piece : chosen) piece = pieces[random() % pieces.size()];
+            Trace trace = traceOf(chosen);
+            if (random() % 3 == 0) trace.steps.clear();
+            return trace;
+        };
+        for (int trial = 0; trial < 5000; ++trial) {
+            const Trace reference = randomTrace();
+            const Trace variant = randomTrace();
+            const std::string& theirs = reference.answer.text;
+            const std::string& ours = variant.answer.text;
+            const std::optional<Parting> parting = findParting(reference, variant);
+            QCOMPARE(parting.has_value(), ours != theirs);
+            if (!parting) continue;
+            const size_t end = parting->offset + parting->length;
+            QCOMPARE(ours.substr(0, parting->offset), theirs.substr(0, parting->offset));
+            QVERIFY(end == ours.size() || (end < ours.size() && !theirs.starts_with(ours.substr(0, end))));
+            QVERIFY(!continuesCharacter(ours[parting->offset]) && !continuesCharacter(ours[end]));
+        }
     }
 
     void oddsAtThePartingAreBothModelsOwn() {

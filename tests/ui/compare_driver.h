@@ -6,6 +6,7 @@
 #include <QTableWidget>
 
 #include "compare/compare_page.h"
+#include "compare/variants/variant_table.h"
 #include "support/tiny_model.h"
 #include "ui/window_driver.h"
 
@@ -16,27 +17,14 @@ constexpr int runPatience = 120'000;
 
 /// The window on its Compare page, and what a user does there.
 struct CompareDriver : WindowDriver {
-    enum Column : uint8_t {
-        Name,
-        Cache,
-        Size,
-        Bits,
-        Fit,
-        Perplexity,
-        Divergence,
-        Median,
-        Tail,
-        SameTop,
-        Speed,
-        More
-    };
+    using enum ui::VariantTable::Column;
 
     CompareDriver() { QApplication::setAttribute(Qt::AA_DontUseNativeDialogs); }
 
     ui::ComparePage* page() const { return window->findChild<ui::ComparePage*>(); }
     ui::Lineup& lineup() const { return *page()->findChild<ui::Lineup*>(); }
     QTableWidget* table() const { return findByAccessibleName<QTableWidget>("Variants"); }
-    QStringList variants(Column which = Name) const { return column("Variants", which); }
+    QStringList variants(int which = Name) const { return column("Variants", which); }
     QString notice() const {
         auto* shown = find<QWidget>("compareNotice");
         return shown->isVisible() ? shown->accessibleName() : QString();

@@ -44,7 +44,7 @@ struct Explorer : test::WindowDriver {
 
     QString figure(const QString& name) const { return findByAccessibleName<QLabel>(name)->text(); }
     QString caption(const QString& part) const { return find<QLabel>(part + "Caption")->text(); }
-    HistogramChart* chart() const { return window->findChild<HistogramChart*>(); }
+    HistogramChart* chart() const { return window->findChild<Inspector*>()->findChild<HistogramChart*>(); }
     HeatMapView* heat() const { return window->findChild<HeatMapView*>(); }
 
     /// Gives the name that the dialog suggested.

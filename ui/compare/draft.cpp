@@ -43,14 +43,17 @@ void LineupDraft::startFrom(const ModelPtr& model, const Progress& progress) {
                                    : INT_MAX);
     for (const auto& file : compare::findSiblings(*model->file, progress)) siblings.push_back(modelOf(file));
 
-    std::vector<ModelPtr> ranked = siblings;
-    const auto distance = [&](const ModelPtr& other) {
-        return std::abs(other->summary.bitsPerWeight - model->summary.bitsPerWeight);
+    const auto isLarger = [&](const ModelPtr& other) { return other->summary.bitsPerWeight > model->summary.bitsPerWeight; };
+    const auto larger = std::ranges::count_if(siblings, isLarger);
+    const auto suggest = [&](ptrdiff_t index) {
+        if (index >= 0 && index < std::ssize(siblings) && entries.size() < suggestedVariants &&
+            std::ranges::count(entries, siblings[index], &Entry::model) == 0) entries.push_back({siblings[index]});
     };
-    std::stable_sort(ranked.begin() + (ranked.empty() ? 0 : 1), ranked.end(),
-                     [&](const ModelPtr& a, const ModelPtr& b) { return distance(a) < distance(b); });
-    ranked.resize(std::min(ranked.size(), suggestedVariants - 1));
-    for (const ModelPtr& sibling : ranked) entries.push_back({sibling});
+    suggest(0);
+    for (ptrdiff_t step = 0; step < std::ssize(siblings); ++step) {
+        suggest(larger - 1 - step);
+        suggest(larger + step);
+    }
     siblings.push_back(model);
 }
 

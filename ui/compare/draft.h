@@ -17,7 +17,7 @@ struct LineupDraft {
     QStringList failures = {};
     bool hasNewMix = false;
 
-    /// With the model, its most precise sibling, and a few that are closest to it in size.
+    /// With the model, its most precise sibling, and the next larger and smaller ones.
     void startFrom(const ModelPtr& model, const Progress& progress);
     void add(const Entry& entry);
     void addFile(const QString& path);

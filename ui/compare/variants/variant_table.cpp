@@ -15,21 +15,6 @@
 namespace qs::ui {
 namespace {
 
-enum Column : uint8_t {
-    Name,
-    Cache,
-    Size,
-    Bits,
-    Fit,
-    Perplexity,
-    Divergence,
-    Median,
-    Tail,
-    SameTop,
-    Speed,
-    More
-};
-
 constexpr int widestName = 150;
 
 QString fitText(const runtime::Budget& budget) {

@@ -14,6 +14,12 @@ class Measurement;
 class VariantTable : public QWidget {
     Q_OBJECT
 public:
+    // clang-format off
+    enum Column : uint8_t {
+        Name, Cache, Size, Bits, Fit, Perplexity, Divergence, Median, Tail, SameTop, Speed, More
+    };
+    // clang-format on
+
     VariantTable(Lineup& lineup, const Measurement& measurement);
 
     /// The height that shows all rows.
