@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/mapped_weights.h"
 #include "text/model_template.h"
 
 namespace qs::ask {
@@ -30,9 +31,14 @@ Ending endingOf(runtime::Finish finish) {
 
 Local::Local(std::shared_ptr<const gguf::File> file, const runtime::ContextOptions& context,
              Settings settings, const Progress& progress)
-    : settings_(std::move(settings)),
-      chat_(std::move(file), {context, settings_.preTokenizer, settings_.chatTemplate}, progress) {
+    : file_(std::move(file)),
+      settings_(std::move(settings)),
+      chat_(file_, {context, settings_.preTokenizer, settings_.chatTemplate}, progress) {
     settings_.sampling.seed = settings_.seed();
+}
+
+Local::~Local() {
+    runtime::MappedWeights(*file_, {}, runtime::Residency::OnDemand).releaseRest();
 }
 
 void Local::reply(const Messages& messages, bool withOdds, Trace& trace, const std::function<void()>& onText,

@@ -11,6 +11,9 @@ public:
     Local(std::shared_ptr<const gguf::File> file, const runtime::ContextOptions& context, Settings settings,
           const Progress& progress);
 
+    /// Takes its weights out of this process's RAM, to make way for the next variant's.
+    ~Local() override;
+
     void reply(const Messages& messages, bool withOdds, Trace& trace, const std::function<void()>& onText,
                const Progress& progress) override;
 
@@ -18,6 +21,7 @@ private:
     std::optional<Step> endStep(const Messages& messages, const runtime::Reply& reply, size_t offset,
                                 const Progress& progress);
 
+    std::shared_ptr<const gguf::File> file_;
     Settings settings_;
     runtime::Chat chat_;
 };

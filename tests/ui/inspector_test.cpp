@@ -10,6 +10,7 @@
 #include "common/notice.h"
 #include "explore/export_menu.h"
 #include "explore/inspector/heat_map_view.h"
+#include "explore/inspector/inspector.h"
 #include "support/raw_gguf.h"
 #include "support/tiny_model.h"
 #include "ui/window_driver.h"

@@ -68,7 +68,7 @@ BlameTab::BlameTab(Jobs& jobs, Lineup& lineup, const Measurement& measurement, R
       button_(makeButton({}, "primary")),
       view_(new AmountView(jobs, tr("Blame"), tableColumns())),
       body_(new NoteOr(view_)),
-      summary_(makeLine({}, "caption")),
+      summary_(makeParagraph({}, "caption")),
       repairs_(new RepairsPane(lineup, saver)) {
     QHBoxLayout* row = makeRow(this);
     QVBoxLayout* left = addCard(row, 13);
@@ -172,7 +172,7 @@ void BlameTab::refresh() {
     button_->setEnabled(blamer_.isRunning() || obstacle.isEmpty());
     title_->setText(index == 0 ? tr("Blame") : tr("Where %1 loses most").arg(lineup_.label(index)));
     repairs_->setCase(shown, blamer_.isRunning());
-    summary_->setText(shown ? summaryOf(*shown) : QString());
+    summary_->setText(shown ? shortened(summaryOf(*shown), 400) : QString());
     if (shown) return showCase(*shown);
     body_->setNote(!obstacle.isEmpty()
                        ? obstacle
@@ -194,6 +194,7 @@ QString BlameTab::summaryOf(const BlameCase& shown) const {
     facts << tr("%1 swaps").arg(numberText(blame.swaps));
     const bool runs = blamer_.isRunning() && &shown == &blamer_.cases().back();
     if (!blame.finished) facts << (runs ? tr("searching…") : tr("stopped early"));
+    for (const std::string& notice : blame.notices) facts << fromUtf8(notice);
     return joinFacts(facts);
 }
 
