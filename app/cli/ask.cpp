@@ -70,7 +70,8 @@ public:
 
         round = askAndShow(round);
         for (const std::vector<ask::Answer>& answers : round.answers) {
-            if (!answers.front().notice.empty()) fmt::print(stderr, "{}\n", printable(answers.front().notice));
+            if (!answers.front().notice.empty())
+                fmt::print(stderr, "{}\n", printable(answers.front().notice));
         }
         const compare::Section section = ask::sectionOf(round);
         if (json) printJson(ask::toJson(round));

@@ -22,6 +22,9 @@ void attempt(Answer& answer, const std::function<void()>& work) {
     } catch (const std::bad_alloc&) {
         answer.ending = Ending::Failed;
         answer.failure = message("Out of memory. Close other programs, or use a shorter context.");
+    } catch (const text::TemplateError& error) {
+        answer.ending = Ending::Failed;
+        answer.failure = message("{} Choose a template to use in its place.", error.what());
     } catch (const std::exception& error) {
         answer.ending = Ending::Failed;
         answer.failure = error.what();

@@ -83,7 +83,9 @@ void CompletionReader::finish() {
     if (whole_.empty() && answer.tokens > 1 && sinceFirstText_)
         answer.tokensPerSecond = (answer.tokens - 1) / sinceFirstText_->seconds();
     // Odds that do not line up with the text would be shown against the wrong token.
-    if (pieces_.starts_with(answer.text)) trace_.steps = std::move(steps_);
+    const bool holdsKey =
+        !endpoint_.secret().empty() && pieces_.find(endpoint_.secret()) != std::string::npos;
+    if (pieces_.starts_with(answer.text) && !holdsKey) trace_.steps = std::move(steps_);
 }
 
 void CompletionReader::read(std::string_view text) {

@@ -33,7 +33,9 @@ public:
     std::string_view secret() const;
 
     /// How long the server may stay silent. It may have to load its model first.
-    library::Seconds patience{120};
+    static constexpr library::Seconds patience{120};
+
+    bool operator==(const Endpoint&) const = default;
 
 private:
     bool isLoopback() const;

@@ -95,8 +95,8 @@ void addFaults(const Round& round, compare::Section& section) {
         for (size_t row = 0; row < round.questions.size() && listed < mostFaultsListed; ++row) {
             const Answer& answer = round.answers[index][row];
             if (answer.fault.empty() && answer.failure.empty()) continue;
-            section.paragraphs.push_back(message("{}, line {}: {}", round.columns[index].label, round.questions[row].line,
-                                                 answer.fault + answer.failure));
+            section.paragraphs.push_back(message("{}, line {}: {}", round.columns[index].label,
+                                                 round.questions[row].line, answer.fault + answer.failure));
             ++listed;
         }
     }
@@ -141,7 +141,9 @@ Json toJson(const Round& round) {
                      {"temperature", asTyped(sampling.temperature)},
                      {"top_k", sampling.topK},
                      {"top_p", asTyped(sampling.topP)},
-                     {"min_p", asTyped(sampling.minP)}, {"pre_tokenizer", round.settings.preTokenizer}, {"template_replaced", !round.settings.chatTemplate.empty()}}},
+                     {"min_p", asTyped(sampling.minP)},
+                     {"pre_tokenizer", round.settings.preTokenizer},
+                     {"template_replaced", !round.settings.chatTemplate.empty()}}},
                    {"prompts", Json::array()},
                    {"variants", Json::array()}};
     for (const Question& question : round.questions) {

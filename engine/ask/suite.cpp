@@ -38,9 +38,21 @@ void addChecks(Question& question, Check::Kind kind, const std::string& key, con
     for (const json& each : value) question.checks.emplace_back(kind, textOf(each, key));
 }
 
+json jsonOf(std::string_view line) {
+    try {
+        return parseJson<json>(line, message("It"));
+    } catch (const Error& error) {
+        // The parser sees only this line, and would call it the first.
+        constexpr std::string_view place = "line 1, ";
+        std::string reason = error.what();
+        if (const size_t at = reason.find(place); at != std::string::npos) reason.erase(at, place.size());
+        throw Error("{}. Each line must hold one whole object.", reason);
+    }
+}
+
 /// The parser keeps only the last of a repeated key, which would drop a check in silence.
 json parseLine(std::string_view line) {
-    const auto whole = parseJson<json>(line, message("It"));
+    json whole = jsonOf(line);
     if (!whole.is_object()) throw Error("It must be an object, like {{\"prompt\": \"Hello\"}}.");
     size_t keys = 0;
     const json nothing = json::parse(line, [&](int depth, json::parse_event_t event, const json&) {

@@ -151,6 +151,15 @@ private slots:
         }
     }
 
+    void oddsThatSpellTheKeyAreDropped() {
+        FakeHub::Reply reply = streamedReply({"ok"});
+        const Json choice = {{"logprobs", {{"content", Json::array({{{"token", key}}})}}}};
+        reply.body += test::serverEvent({{"choices", Json::array({choice})}});
+        const Outcome outcome = askAt(FakeEndpoint(reply));
+        QCOMPARE(outcome.trace.answer.text, "ok");
+        QVERIFY(outcome.trace.steps.empty());
+    }
+
     void redirectsStayWithinTheServer() {
         const FakeEndpoint other(streamedReply({"no"}));
         FakeEndpoint server({307, {{"Location", other.endpoint() + "/v1/chat/completions"}}});

@@ -14,7 +14,7 @@ const std::string everyField =
     R"( "prompt": "3", "json": false})";
 
 const std::vector<std::pair<std::string, QString>> faultyLines = {
-    {"Hello", "It is not valid JSON"},
+    {"Hello", "It is not valid JSON: parse error at column 1"},
     {"[]", "It must be an object"},
     {R"({"json": true})", "It needs a \"prompt\""},
     {R"({"prompt": 3})", "\"prompt\" takes a text"},

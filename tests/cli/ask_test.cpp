@@ -47,7 +47,7 @@ private slots:
         const Json variants = Json::parse(result.out)["variants"];
         QVERIFY(variants[0]["pass_rate"] == 1 && variants[1]["pass_rate"] == 0.5);
         const std::string table = runCli({"ask", variant_, "--suite", path}).out;
- QVERIFY(holds(table, "1 of 2 pass (50 %)") && holds(table, "Q8_0, line 1: It is not valid JSON."));
+        QVERIFY(holds(table, "1 of 2 pass (50 %)") && holds(table, "Q8_0, line 1: It is not valid JSON."));
         QCOMPARE(runCli({"ask", variant_, "--suite", path, "--report", path}).status, 1);
         QCOMPARE(readFile(path), suite);
     }

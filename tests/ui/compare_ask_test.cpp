@@ -105,7 +105,7 @@ private slots:
         QCOMPARE(app.lineup().endpoints().size(), 1U);
     }
 
-    void aStalledEndpointCanBeStopped() {
+    void aStalledEndpointCanBeStoppedOrRemoved() {
         test::FakeHub::Reply reply = test::streamedReply({"so far", " never"});
         reply.cutAfter = reply.body.find("\n\n") + 2;
         reply.stall = true;
@@ -120,6 +120,10 @@ private slots:
         app.settle();
         QVERIFY(app.shows("stopped"));
         QCOMPARE(app.replyOf("far")->toPlainText(), "so far");
+
+        app.click("Ask all");
+        app.pick(app.menuOf("far"), {"Remove"});
+        QTRY_VERIFY_WITH_TIMEOUT(!app.services->jobs.status(), test::runPatience / 2);
     }
 
     void aSuiteGivesPassRates() {

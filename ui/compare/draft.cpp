@@ -16,7 +16,7 @@ compare::Variants variantsOf(const Entries& entries) {
 
 void refuseTwin(const Entries& entries, const Entry& entry) {
     if (std::find(entries.begin(), entries.end(), entry) == entries.end()) return;
-    throw Error("{} is here already with that cache type. Give it another to compare the two.",
+    throw Error("{} is here already with that cache type. Its row's menu can add it again with another.",
                 entry.model->file->path().filename().string());
 }
 
@@ -43,11 +43,14 @@ void LineupDraft::startFrom(const ModelPtr& model, const Progress& progress) {
                                    : INT_MAX);
     for (const auto& file : compare::findSiblings(*model->file, progress)) siblings.push_back(modelOf(file));
 
-    const auto isLarger = [&](const ModelPtr& other) { return other->summary.bitsPerWeight > model->summary.bitsPerWeight; };
+    const auto isLarger = [&](const ModelPtr& other) {
+        return other->summary.bitsPerWeight > model->summary.bitsPerWeight;
+    };
     const auto larger = std::ranges::count_if(siblings, isLarger);
     const auto suggest = [&](ptrdiff_t index) {
         if (index >= 0 && index < std::ssize(siblings) && entries.size() < suggestedVariants &&
-            std::ranges::count(entries, siblings[index], &Entry::model) == 0) entries.push_back({siblings[index]});
+            std::ranges::count(entries, siblings[index], &Entry::model) == 0)
+            entries.push_back({siblings[index]});
     };
     suggest(0);
     for (ptrdiff_t step = 0; step < std::ssize(siblings); ++step) {

@@ -72,7 +72,8 @@ QWidget* AskOptions::makeForm() {
     auto* length = addControl<QSpinBox>(form, tr("Most tokens"));
     length->setRange(1, ask::longestReply);
     length->setValue(lineup_.settings().maxTokens);
-    for (auto* box : panel->findChildren<QAbstractSpinBox*>()) box->setButtonSymbols(QAbstractSpinBox::NoButtons);
+    for (auto* box : panel->findChildren<QAbstractSpinBox*>())
+        box->setButtonSymbols(QAbstractSpinBox::NoButtons);
     QComboBox* format = addNames(form, tr("Template"), text::builtinTemplateNames());
     QComboBox* splitter = addNames(form, tr("Pre-tokenizer"), text::preTokenizerNames());
     panel->setFocusProxy(temperature);

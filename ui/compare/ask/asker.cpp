@@ -12,6 +12,14 @@ Asker::Asker(Lineup& lineup, Runner& runner, QObject* parent)
         const auto remains = [this](const Entry& entry) { return lineup_.indexOf(entry).has_value(); };
         if (std::none_of(entries_.begin(), entries_.end(), remains)) clear();
     });
+    // An endpoint that is removed must be sent nothing more.
+    connect(&lineup, &Lineup::endpointsChanged, this, [this] {
+        const auto isGone = [this](const ask::Column& column) {
+            return column.isRemote() &&
+                   std::ranges::count(lineup_.endpoints(), std::get<ask::Endpoint>(column.source)) == 0;
+        };
+        if (isRunning() && round_ && std::ranges::any_of(round_->columns, isGone)) runner_.stop();
+    });
     connect(&runner, &Runner::changed, this, [this] {
         if (!runner_.runsFor(nullptr) && !isRunning()) unload();
     });

@@ -21,7 +21,8 @@ QString documentText(std::string_view text) {
 }
 
 QString speedOf(const ask::Answer& answer) {
-    return answer.tokensPerSecond > 0 ? ReplyColumn::tr("%1 tok/s").arg(valueText(answer.tokensPerSecond)) : QString();
+    return answer.tokensPerSecond > 0 ? ReplyColumn::tr("%1 tok/s").arg(valueText(answer.tokensPerSecond))
+                                      : QString();
 }
 
 }  // namespace

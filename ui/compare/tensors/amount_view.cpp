@@ -85,7 +85,9 @@ void AmountView::colourMap() {
     std::vector<Legend::Entry> entries;
     if (high > 0) entries.push_back({content_.quantity, {}, u"≤ "_qs + valueText(low), valueText(high)});
     for (const auto& meaning : content_.marks) {
-        const auto isUsed = [&](const Fill& fill) { return fill.mark == meaning.first && (fill.mark != Mark::None || !fill.colour.isValid()); };
+        const auto isUsed = [&](const Fill& fill) {
+            return fill.mark == meaning.first && (fill.mark != Mark::None || !fill.colour.isValid());
+        };
         if (std::any_of(fills.begin(), fills.end(), isUsed))
             entries.push_back({meaning.second, {{}, meaning.first}});
     }

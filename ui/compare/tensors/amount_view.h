@@ -25,8 +25,8 @@ public:
     };
     struct Content {
         ModelPtr model;
-        QString quantity;             ///< What the amounts are.
-        std::vector<Amount> amounts;  ///< In the file's order.
+        QString quantity;                             ///< What the amounts are.
+        std::vector<Amount> amounts;                  ///< In the file's order.
         std::vector<std::pair<Mark, QString>> marks;  ///< None stands for a plain cell with no colour.
         TableRowsPtr rows;
     };

@@ -56,8 +56,7 @@ void HistogramPane::showTensor(const QString& name, const QString& figures) {
     const size_t index = lineup_.selected();
     const QColor fill = lineup_.colourOf(0);
     const QColor line = lineup_.colourOf(index);
-    legend_->setEntries(
-        {{lineup_.label(0), {fill}}, {lineup_.label(index), {line}}});
+    legend_->setEntries({{lineup_.label(0), {fill}}, {lineup_.label(index), {line}}});
     values_->setHistograms({}, {}, {}, {});
     difference_->showNote(tr("Counting…"));
     charts_->setNote({});
@@ -68,8 +67,7 @@ void HistogramPane::showTensor(const QString& name, const QString& figures) {
             return compare::diffHistograms(*reference->file, *variant->file, tensor, bins, progress);
         },
         [this, fill, line](const compare::DiffHistograms& counted) {
-            values_->setHistograms(counted.reference, fill, counted.variant,
-                                   line);
+            values_->setHistograms(counted.reference, fill, counted.variant, line);
             const analysis::Range& range = counted.difference.range;
             if (!(range.low < range.high)) return difference_->showNote(tr("No value differs."));
             difference_->setRange(range, range, false);

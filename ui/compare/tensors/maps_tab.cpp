@@ -12,11 +12,22 @@
 namespace qs::ui {
 namespace {
 
-constexpr int narrowestCard = 270;
+constexpr int narrowestCard = 285;
 
 bool differs(const gguf::Tensor& tensor, const gguf::File& base) {
     const gguf::Tensor* other = base.find(tensor.name);
     return !other || other->typeId != tensor.typeId || other->shape != tensor.shape;
+}
+
+/// The first variant of each file, since a cache type makes no difference to a map.
+std::vector<size_t> filesOf(const Lineup& lineup) {
+    const Entries& entries = lineup.entries();
+    std::vector<size_t> firsts;
+    for (size_t index = 0; index < entries.size(); ++index) {
+        if (&*std::ranges::find(entries, entries[index].model, &Entry::model) == &entries[index])
+            firsts.push_back(index);
+    }
+    return firsts;
 }
 
 }  // namespace
@@ -26,7 +37,7 @@ MapsTab::MapsTab(Lineup& lineup)
     baseButton_ = makeMenuButton(
         {},
         [this](QMenu* menu) {
-            for (size_t index = 0; index < lineup_.size(); ++index) {
+            for (const size_t index : filesOf(lineup_)) {
                 addChoice(menu, lineup_.label(index), index == lineup_.indexOf(base_).value_or(0),
                           [this, entry = lineup_.entries()[index]] {
                               base_ = entry;
@@ -57,7 +68,7 @@ void MapsTab::rebuild() {
     const size_t base = lineup_.indexOf(base_).value_or(0);
     baseButton_->setText(tr("Mark differences from %1").arg(plainCaption(lineup_.label(base))));
     selection_->setText(tr("Select a tensor to see its type in each variant."));
-    for (size_t index = 0; index < lineup_.size(); ++index) row->addWidget(makeCard(index, base), 1);
+    for (const size_t index : filesOf(lineup_)) row->addWidget(makeCard(index, base), 1);
     for (PrecisionMap* map : maps_) {
         for (PrecisionMap* other : maps_)
             connect(map->verticalScrollBar(), &QScrollBar::actionTriggered, other, [map, other] {
@@ -113,13 +124,14 @@ QWidget* MapsTab::makeCard(size_t index, size_t base) {
 
 void MapsTab::select(const std::string& name) {
     selection_->setText(typesOf(name, u" · "_qs));
-    for (size_t index = 0; index < maps_.size(); ++index)
-        selectByName(*maps_[index], *lineup_.entries()[index].model, name);
+    const std::vector<size_t> files = filesOf(lineup_);
+    for (size_t card = 0; card < maps_.size(); ++card)
+        selectByName(*maps_[card], *lineup_.entries()[files[card]].model, name);
 }
 
 QString MapsTab::typesOf(const std::string& name, const QString& separator) const {
     QStringList facts{shortened(fromUtf8(name), 100)};
-    for (size_t index = 0; index < lineup_.size(); ++index) {
+    for (const size_t index : filesOf(lineup_)) {
         const gguf::Tensor* tensor = lineup_.entries()[index].model->file->find(name);
         facts << (tensor ? tr("%1 in %2").arg(fromUtf8(tensor->typeName), lineup_.label(index))
                          : tr("not in %1").arg(lineup_.label(index)));

@@ -128,8 +128,9 @@ void RepairsPane::showTotal() {
     }
     // Gains overlap, so their sum can pass what there is to win.
     const QString won = gainText(std::min(gain, case_.blame.loss.mean));
-    total_->setText(case_.blame.forParting ? tr("Ticked: %1.").arg(addedBytesText(bytes))
-                                           : tr("Ticked: %1, for roughly %2.").arg(addedBytesText(bytes), won));
+    total_->setText(case_.blame.forParting
+                        ? tr("Ticked: %1.").arg(addedBytesText(bytes))
+                        : tr("Ticked: %1, for roughly %2.").arg(addedBytesText(bytes), won));
     total_->setVisible(!repairs.empty());
     for (QPushButton* button : {try_, save_}) button->setEnabled(!repairs.empty());
 }

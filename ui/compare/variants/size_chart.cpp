@@ -100,8 +100,12 @@ void SizeChart::paintLabels(QPainter& painter) const {
         const QSize size = fontMetrics().size(Qt::TextSingleLine, text) + QSize(1, 0);
         const int left = -size.width() - 9;
         const int above = -size.height();
-        for (const QPoint shift :
-             {QPoint(9, above), {left, 0}, {9, above / 2}, {left, above / 2}, {9, 0}, {left, above}}) {
+        for (const QPoint shift : {QPoint(9, above / 2),
+                                   {left, above / 2},
+                                   {9, above},
+                                   {-size.width() / 3, above - 7},
+                                   {left, 0},
+                                   {9, 0}}) {
             const QRect area(placeOf(point).toPoint() + shift, size);
             if (taken.intersects(area)) continue;
             painter.setPen(colour(point.recommended ? Token::Good : Token::Muted));

@@ -177,8 +177,8 @@ void VariantsPanel::showAdvice() {
         if (!problem.empty() && fromUtf8(problem) != advice)
             notes << u"%1: %2"_qs.arg(lineup_.label(index), fromUtf8(problem));
         if (!measured || !measured->quality) continue;
-        points.push_back({index, lineup_.label(index), lineup_.colourOf(index), facts.bytes, measured->quality->divergence,
-                          recommendation && recommendation->variant == index});
+        points.push_back({index, lineup_.label(index), lineup_.colourOf(index), facts.bytes,
+                          measured->quality->divergence, recommendation && recommendation->variant == index});
     }
     notes_->setText(shortened(notes.join(u' '), 400));
     notes_->setToolTip(plainToolTip(notes.join(u'\n')));
