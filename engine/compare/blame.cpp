@@ -62,7 +62,9 @@ public:
 
     const runtime::Model& model() const { return *model_; }
 
-    Blame run(Passages forEffects, Passages forRepairs) {
+    Blame run(Passages forEffects, Passages forRepairs, const SampleText& text) {
+        blame_.textName = text.name;
+        blame_.textHash = text.publicHash();
         blame_.forParting = forEffects.front().rival.has_value();
         try {
             suspects_ =
@@ -220,8 +222,8 @@ Blame blameText(const Variant& reference, const Variant& variant, const SampleTe
     Search search(reference, variant, settings, onUpdate, progress);
     const std::vector<Passage> all =
         passagesOf(search.model(), text, settings.chunkTokens, settings.preTokenizer);
-    return search.run(spreadOver(all, settings.chunks),
-                      spreadOver(all, settings.chunks * repairChunksFactor));
+    return search.run(spreadOver(all, settings.chunks), spreadOver(all, settings.chunks * repairChunksFactor),
+                      text);
 }
 
 Blame blameParting(const Variant& reference, const Variant& variant, const Parting& parting,
@@ -236,7 +238,7 @@ Blame blameParting(const Variant& reference, const Variant& variant, const Parti
     for (const int32_t token : {parting.wanted, parting.chosen}) search.model().requireToken(token);
     Passage passage = {parting.before, parting.before.size(), parting.chosen};
     passage.tokens.push_back(parting.wanted);
-    return search.run({&passage, 1}, {&passage, 1});
+    return search.run({&passage, 1}, {&passage, 1}, {{}, {}, true});
 }
 
 }  // namespace qs::compare

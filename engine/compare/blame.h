@@ -47,7 +47,9 @@ struct Repair {
 
 struct Blame {
     bool forParting = false;
-    Estimate loss;  ///< Of the whole variant, on the tokens that repairs are scored on.
+    std::string textName;  ///< Empty for a parting.
+    std::string textHash;  ///< As SampleText::publicHash().
+    Estimate loss;         ///< Of the whole variant, on the tokens that repairs are scored on.
     /// The loss from the variant's cache type alone, if that is not the reference's.
     std::optional<double> cacheEffect;
     std::vector<TensorEffect> tensors;  ///< Those that differ, largest effect first.

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/sha256.h"
+#include "base/system.h"
 #include "base/units.h"
 #include "compare/recommend.h"
 #include "compare/report.h"
@@ -119,7 +119,7 @@ Section qualitySection(const std::vector<Facts>& facts, const Comparison& compar
     section.paragraphs.insert(section.paragraphs.end(), comparison.notices.begin(), comparison.notices.end());
 
     Json used = {{"text", text.name},
-                 {"text_sha256", text.isPrivate ? Json() : Json(sha256Of(text.content))},
+                 {"text_sha256", orNull(text.publicHash())},
                  {"chunk_tokens", comparison.chunkTokens},
                  {"chunks", comparison.chunksDone},
                  {"scored_tokens", comparison.scoredTokens},
@@ -199,7 +199,11 @@ Section blameSection(const std::string& label, const Blame& blame, const BlameSe
     section.paragraphs.insert(section.paragraphs.end(), blame.notices.begin(), blame.notices.end());
 
     Json used = {{"donor", donor}, {"swaps", blame.swaps}};
-    if (!blame.forParting) used.update({{"chunk_tokens", settings.chunkTokens}, {"chunks", settings.chunks}});
+    if (!blame.forParting)
+        used.update({{"text", blame.textName},
+                     {"text_sha256", orNull(blame.textHash)},
+                     {"chunk_tokens", settings.chunkTokens},
+                     {"chunks", settings.chunks}});
     used.update(runSettings(settings.context));
     section.paragraphs.push_back(settingsText(used));
     section.data = asEntry("blame", {{"variant", label},

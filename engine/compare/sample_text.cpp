@@ -2,10 +2,15 @@
 
 #include "base/error.h"
 #include "base/mapped_file.h"
+#include "base/sha256.h"
 #include "base/utf8.h"
 #include "text/tokenizer.h"
 
 namespace qs::compare {
+
+std::string SampleText::publicHash() const {
+    return isPrivate ? "" : sha256Of(content);
+}
 
 SampleText bundledText() {
     // The build puts resources/sample-text.txt there as one string.

@@ -10,6 +10,9 @@ struct SampleText {
     std::string name;  ///< Shown in reports: "My chats".
     std::string content;
     bool isPrivate = false;  ///< Keeps its hash out of reports too.
+
+    /// The SHA-256 of the content; empty if that is private.
+    std::string publicHash() const;
 };
 
 /// Prose, code and several languages, in turns.

@@ -74,6 +74,7 @@ private slots:
         QCOMPARE(all["files"].size(), 2);
         QVERIFY(all["variants"][0]["kld_mean"] > 0 && all["reference"]["kld_mean"] == 0);
         QCOMPARE(all["blame"][0]["tensors"].size(), 9);
+        QVERIFY(all["blame"][0]["settings"]["text"] == "Test text");
     }
 
     void savingGoesByTheExtensionAndSparesTheModels() {

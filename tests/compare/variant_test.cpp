@@ -1,6 +1,6 @@
 #include "base/strings.h"
 #include "compare/headers.h"
-#include "gguf/writer.h"
+#include "runtime/model.h"
 #include "support/variants.h"
 
 using namespace qs;
@@ -116,6 +116,14 @@ private slots:
         QCOMPARE(present(facts[1].budget).ram.kv * 32, present(facts[0].budget).ram.kv * 9);
         QCOMPARE(facts[2].bytes, std::filesystem::file_size(q4_.file->path()));
         QVERIFY(isNear(facts[2].summary.bitsPerWeight, 4.5, 0.01));
+    }
+
+    void anOutputLayerIsBudgetedWithoutTheRest() {
+        const runtime::Budgeter part(std::make_shared<const runtime::Model>(f16_.file), {.first = 2});
+        const runtime::Pool ram = part.plan({.length = 1024, .gpuLayers = 0}, {}).ram;
+        QCOMPARE(ram.kv, 0);
+        QCOMPARE(ram.weights,
+                 f16_.file->find("output.weight")->bytes + f16_.file->find("output_norm.weight")->bytes);
     }
 
     void differencesListOnlyWhatDiffers() {
