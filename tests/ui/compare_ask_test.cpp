@@ -1,3 +1,6 @@
+#include <QComboBox>
+#include <QSpinBox>
+
 #include "base/mapped_file.h"
 #include "chats/store.h"
 #include "support/fake_endpoint.h"
@@ -59,6 +62,20 @@ private slots:
         QVERIFY(app.shows("parts at token 6"));
         QVERIFY(app.shows("“x”\n“c”"));
         QVERIFY(app.shows("F16 < 0.01 % → here 100.0 %\nF16 100.0 % → here < 0.01 %"));
+    }
+
+    void aMissingTemplateCanBeReplaced() {
+        test::CompareDriver app;
+        test::TinyModel base;
+        base.metadata.set("tokenizer.chat_template", gguf::Value::scalar(std::string()));
+        app.compare(ui::fromPath(base.write(app.scratch / "base.gguf")));
+        app.askAll("Hi");
+        QVERIFY(app.shows("Choose a template to use in its place"));
+
+        app.findByAccessibleName<QSpinBox>("Most tokens for all variants")->setValue(5);
+        QTest::keyClick(app.findByAccessibleName<QComboBox>("Template for all variants"), Qt::Key_Down);
+        app.askAll("");
+        QVERIFY(!app.shows("Choose a template") && app.shows("Cut off at the length limit"));
     }
 
     void anEndpointJoinsOnlyOnceAddedAndItsKeyIsSavedNowhere() {

@@ -43,6 +43,20 @@ private slots:
         QVERIFY(app.shows("Select a variant other than the reference"));
     }
 
+    void anArchitectureThatCannotRunStillHasWeightErrors() {
+        CompareDriver app;
+        test::TinyModel({.architecture = "novel", .type = quant::Type::F16}).write(app.scratch / "a.gguf");
+        app.compare(ui::fromPath(app.scratch / "a.gguf"));
+        app.addFile(ui::fromPath(test::TinyModel({.architecture = "novel"}).write(app.scratch / "b.gguf")));
+        QVERIFY(app.find<QLabel>("advice")->text().contains("novel"));
+        app.openTab("Weights");
+        app.settle();
+        QVERIFY(app.shows("Weights of Q8_0 are "));
+        app.openTab("Blame");
+        app.click("Find the blame");
+        QVERIFY(!app.services->jobs.status());
+    }
+
     void blameLeadsToAMixThatTalksAndSaves() {
         CompareDriver app;
         app.compare(app.writeDamagedPair(damaged));

@@ -18,7 +18,7 @@ namespace {
 template <class Control>
 Control* addControl(QFormLayout* form, const QString& name) {
     auto* control = new Control;
-    control->setAccessibleName(name);
+    control->setAccessibleName(AskOptions::tr("%1 for all variants").arg(name));
     form->addRow(makeLabel(name), control);
     return control;
 }
