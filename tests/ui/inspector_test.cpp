@@ -10,6 +10,7 @@
 #include "common/notice.h"
 #include "explore/export_menu.h"
 #include "explore/inspector/heat_map_view.h"
+#include "explore/inspector/inspector.h"
 #include "support/raw_gguf.h"
 #include "support/tiny_model.h"
 #include "ui/window_driver.h"
@@ -44,7 +45,7 @@ struct Explorer : test::WindowDriver {
 
     QString figure(const QString& name) const { return findByAccessibleName<QLabel>(name)->text(); }
     QString caption(const QString& part) const { return find<QLabel>(part + "Caption")->text(); }
-    HistogramChart* chart() const { return window->findChild<HistogramChart*>(); }
+    HistogramChart* chart() const { return window->findChild<Inspector*>()->findChild<HistogramChart*>(); }
     HeatMapView* heat() const { return window->findChild<HeatMapView*>(); }
 
     /// Gives the name that the dialog suggested.
