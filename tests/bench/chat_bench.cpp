@@ -124,7 +124,7 @@ class ChatBench : public QObject {
 private slots:
     void initTestCase() { prepareChatTests(qtSettings_); }
 
-    /// Each token is parsed, laid out and painted by itself, though the window gathers those of 50 ms.
+    /// Each token is parsed, laid out and painted by itself, though the window gathers those of 66 ms.
     void streaming() {
         ChatDriver app;
         app.click("Chat");
@@ -222,7 +222,7 @@ private slots:
         app.openChat(model_);
         std::vector<double> ratios;
         std::vector<double> speeds;
-        for (int seed = 1; seed <= 9; ++seed) {
+        for (int seed = 1; seed <= 15; ++seed) {
             app.click("New chat");
             app.findByAccessibleName<QLineEdit>("Seed")->selectAll();
             QTest::keyClicks(app.findByAccessibleName<QLineEdit>("Seed"), QString::number(seed));

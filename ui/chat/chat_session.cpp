@@ -8,7 +8,9 @@
 namespace qs::ui {
 namespace {
 
-constexpr int frameMilliseconds = 50;
+// The model waits for whichever of its threads a frame displaces.
+constexpr int frameMilliseconds = 66;
+constexpr int framesPerCount = 5;
 constexpr int keptAlternatives = 5;
 constexpr float leastKeptProbability = 0.001F;
 
@@ -121,6 +123,7 @@ void ChatSession::reply(const Request& request) {
             finish({.reply = {.finish = runtime::Finish::Stopped},
                     .failure = stopped ? std::nullopt : std::optional(failure)});
         });
+    frames_ = 0;
     drainTimer_.start(frameMilliseconds);
     setState(State::Replying);
 }
@@ -190,7 +193,8 @@ void ChatSession::drain() {
     }
     if (news.prompt) emit promptSent(*news.prompt);
     if (news.promptTotal > 0) emit promptProgressed(news.promptDone, news.promptTotal);
-    if (news.cachedTokens > 0) emit cacheFilled(cachedTokens_ = news.cachedTokens);
+    if (news.cachedTokens > 0) cachedTokens_ = news.cachedTokens;
+    if (frames_++ % framesPerCount == 0) emit cacheFilled();
     if (!news.text.empty()) emit textArrived(news.text);
 }
 

@@ -73,7 +73,7 @@ signals:
     void promptProgressed(int done, int total);
     /// The text since the last time, at a pace that leaves the processor to the model.
     void textArrived(const std::string& text);
-    void cacheFilled(int tokens);
+    void cacheFilled();
     void replyEnded(const qs::ui::ChatSession::Outcome& outcome);
 
 private:
@@ -100,6 +100,7 @@ private:
     std::shared_ptr<const Running> running_;
     int cachedTokens_ = 0;
     std::shared_ptr<Stream> stream_;
+    int frames_ = 0;
     QTimer drainTimer_;
     std::shared_ptr<Engine> engine_ = std::make_shared<Engine>();  ///< Only the lane's jobs look inside.
     JobLane lane_;
