@@ -159,6 +159,10 @@ private slots:
         QVERIFY(app.shows("It does not contain “abc”."));
         QTest::keyClick(app.findByAccessibleName<QTableView>("Suite"), Qt::Key_Down);
         QTRY_VERIFY(app.replyOf("Q8_0") && !app.shows("It does not contain"));
+
+        app.click("Open a suite…");
+        app.giveFile(app.scratch.write("empty.jsonl", "\n"));
+        QVERIFY(app.notice().contains("holds no prompts") && rates().startsWith("F16: 2 of 2"));
     }
 
     void storedChatsCanBeAskedAndScoredOn() {

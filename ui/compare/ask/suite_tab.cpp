@@ -30,7 +30,7 @@ SuiteTab::SuiteTab(Jobs& jobs, Lineup& lineup, Runner& runner)
       asker_(lineup, runner, this),
       source_([] { return ask::parseSuite(example, "example"); }),
       folder_(QDir::homePath()),
-      name_(makeLabel(tr("Example"), "heading")),
+      name_(makeLabel(sourceName_, "heading")),
       run_(makeButton({}, "primary")),
       views_(new QStackedWidget),
       rates_(makeParagraph()),
@@ -99,8 +99,7 @@ QWidget* SuiteTab::makeIntroduction() {
 
 void SuiteTab::choose(const QString& name, Source source) {
     source_ = std::move(source);
-    name_->setText(shortened(name, 30).simplified());
-    asker_.clear();
+    sourceName_ = shortened(name, 30).simplified();
     run();
 }
 
@@ -108,7 +107,10 @@ void SuiteTab::run() {
     reading_.start(
         tr("Reading the suite…"), [source = source_](const Progress&) { return source(); },
         [this](const std::vector<ask::Question>& questions) {
-            runner_.whenFree([this, questions] { asker_.start(questions); });
+            runner_.whenFree([this, questions, name = sourceName_] {
+                name_->setText(name);
+                asker_.start(questions);
+            });
         },
         [this](const Failure& failure) { emit failed(failure); });
 }

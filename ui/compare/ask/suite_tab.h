@@ -40,6 +40,7 @@ private:
     Runner& runner_;
     Asker asker_;
     Source source_;  ///< Read anew for each run, as the user may be editing the file.
+    QString sourceName_ = tr("Example");
     QString folder_;
     QLabel* name_;
     QPushButton* run_;
