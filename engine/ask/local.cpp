@@ -12,7 +12,6 @@ namespace {
 
 /// Enough that what one variant picks is nearly always among the other's.
 constexpr int alternatives = 100;
-constexpr uint64_t endAttempts = 8;
 
 Step stepOf(const runtime::TokenOdds& odds, size_t offset) {
     Step step{offset, {{}, odds.probability, odds.token}};
@@ -74,31 +73,8 @@ void Local::reply(const Messages& messages, bool withOdds, Trace& trace, const s
     answer.tokens = static_cast<int>(reply.tokens.size());
     answer.tokensPerSecond = reply.tokensPerSecond();
     answer.ending = endingOf(reply.finish);
-    if (!withOdds || reply.finish != runtime::Finish::EndToken) return;
-    if (auto end = endStep(messages, reply, answer.text.size(), progress)) trace.steps.push_back(*end);
-}
-
-/// An end token is not part of a reply, so it comes with no odds. They are the same whichever token is picked
-/// there, so the last step is taken again with all tokens made about equally likely.
-std::optional<Step> Local::endStep(const Messages& messages, const runtime::Reply& reply, size_t offset,
-                                   const Progress& progress) {
-    runtime::ReplyOptions options{.sampling = {.temperature = 100, .topK = 0, .topP = 1, .minP = 0},
-                                  .maxTokens = 1,
-                                  .alternatives = alternatives,
-                                  .start = {reply.text, reply.tokens},
-                                  .stop = progress.stop};
-    std::optional<Step> step;
-    options.onOdds = [&](const runtime::TokenOdds& odds) { step = stepOf(odds, offset); };
-    for (uint64_t seed = 0; seed < endAttempts && !step; ++seed) {
-        options.sampling.seed = seed;
-        if (chat_.reply(messages, options).droppedMessages != reply.droppedMessages) return std::nullopt;
-    }
-    if (!step) return std::nullopt;
-    const auto end = std::find_if(step->likeliest.begin(), step->likeliest.end(),
-                                  [](const Choice& choice) { return choice.endsReply; });
-    if (end == step->likeliest.end()) return std::nullopt;
-    step->chosen = *end;
-    return step;
+    if (reply.endOdds)
+        trace.steps.emplace_back(stepOf(*reply.endOdds, answer.text.size())).chosen.endsReply = true;
 }
 
 std::vector<text::Token> tokensBefore(const Parting& parting, const gguf::File& file,

@@ -18,9 +18,6 @@ public:
                const Progress& progress) override;
 
 private:
-    std::optional<Step> endStep(const Messages& messages, const runtime::Reply& reply, size_t offset,
-                                const Progress& progress);
-
     std::shared_ptr<const gguf::File> file_;
     Settings settings_;
     runtime::Chat chat_;

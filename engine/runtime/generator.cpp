@@ -31,20 +31,25 @@ public:
 
     /// `logits` are those that it was chosen from, if odds are wanted.
     void add(Token token, std::span<const float> logits) {
-        const text::Detokenizer before = detokenizer_;
+        if (!logits.empty()) reply_.odds.push_back(oddsHere(token, logits));
         const std::string text = detokenizer_.push(token);
         reply_.tokens.push_back(token);
+        written_ += static_cast<uint32_t>(text.size());
         if (!logits.empty()) {
-            TokenOdds& odds = reply_.odds.emplace_back(oddsOf(logits, token, options_.alternatives));
-            odds.begin = written_;
-            odds.end = written_ += static_cast<uint32_t>(text.size());
-            for (Alternative& other : odds.alternatives) {
-                other.endsReply = ends(other.token);
-                if (!other.endsReply) other.text = text::Detokenizer(before).push(other.token);
-            }
-            if (options_.onOdds) options_.onOdds(odds);
+            reply_.odds.back().end = written_;
+            if (options_.onOdds) options_.onOdds(reply_.odds.back());
         }
         emit(stops_.push(text));
+    }
+
+    TokenOdds oddsHere(Token token, std::span<const float> logits) const {
+        TokenOdds odds = oddsOf(logits, token, options_.alternatives);
+        odds.begin = odds.end = written_;
+        for (Alternative& other : odds.alternatives) {
+            other.endsReply = ends(other.token);
+            if (!other.endsReply) other.text = text::Detokenizer(detokenizer_).push(other.token);
+        }
+        return odds;
     }
 
     void finish() {
@@ -138,7 +143,10 @@ Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt
             logits = logits.first(std::min(logits.size(), tokenizer.size()));
             if (options.alternatives > 0) unpenalised.assign(logits.begin(), logits.end());
             const Token token = sampler.pick(logits, cached_.tokens());
-            if (writer.ends(token)) return Finish::EndToken;
+            if (writer.ends(token)) {
+                if (!unpenalised.empty()) reply.endOdds = writer.oddsHere(token, unpenalised);
+                return Finish::EndToken;
+            }
             reply.generationSeconds = watch.seconds() - reply.firstTokenSeconds;
             writer.add(token, unpenalised);
             if (writer.metStopString()) return Finish::StopString;

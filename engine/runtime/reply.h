@@ -49,7 +49,8 @@ enum class Finish { EndToken, StopString, MaxTokens, ContextFull, Stopped };
 struct Reply {
     std::string text = {};
     std::vector<text::Token> tokens = {};
-    std::vector<TokenOdds> odds = {};  ///< If asked for, of the tokens that are in the text.
+    std::vector<TokenOdds> odds = {};       ///< If asked for, of the tokens that are in the text.
+    std::optional<TokenOdds> endOdds = {};  ///< And of the token that ended it, if one did.
     Finish finish = Finish::EndToken;
     int promptTokens = 0;
     int cachedTokens = 0;     ///< Prompt tokens that the cache already held.

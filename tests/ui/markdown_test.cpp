@@ -137,6 +137,17 @@ private slots:
         }
     }
 
+    void ofAnEndlessParagraphOnlyTheEndIsParsedAgain() {
+        for (const char* words : {"some *more* words ", "東京は高い。"}) {
+            std::string source;
+            MarkdownStream stream;
+            for (int count = 0; count < 1000; ++count) stream.update(source += words);
+            const MarkdownStream::Tail tail = stream.update(source);
+            QVERIFY(tail.rows.at(0).cells[0].text.size() < 1100);
+            QCOMPARE(rowsOf(source).at(0).cells[0].text.mid(tail.kept), tail.rows[0].cells[0].text);
+        }
+    }
+
     void anExportLoadsNothingAndKeepsItsShape() {
         const std::string document = markdownOf(test::chatOf(
             "<b>A_b",

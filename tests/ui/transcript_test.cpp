@@ -137,7 +137,7 @@ private slots:
         std::string source = "# Title\nSome *words* and `code`\n\n| a | b |\n|-|-:|\n";
         for (int row = 0; row < 20; ++row) source += fmt::format("| {} | {:x<{}} |\n", row, "", row);
         source += "\n```c\nint a; /* b\nc */\n```\n> Quote\n>\n> - item\n\n";
-        for (int word = 0; word < 300; ++word)
+        for (int word = 0; word < 500; ++word)
             source += fmt::format(fmt::runtime(word % 50 == 9 ? "**w{} ab** " : "w{} "), word * word);
         ui::MessageText growing;
         QImage before;
@@ -156,7 +156,7 @@ private slots:
             before = now;
         }
         const ui::Cell& last = growing.answer.rows().back().cells[0];
-        QVERIFY(last.text.size() > 1500);
+        QVERIFY(last.text.size() > 3000);
     }
 };
 

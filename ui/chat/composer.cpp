@@ -1,6 +1,5 @@
 #include "chat/composer.h"
 
-#include <QFileDialog>
 #include <QGuiApplication>
 #include <QProgressBar>
 
@@ -132,11 +131,7 @@ void Composer::restore(const chats::Draft& message) {
 }
 
 void Composer::chooseFiles() {
-    auto* dialog = new QFileDialog(this, tr("Attach text files"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFiles);
-    connect(dialog, &QFileDialog::filesSelected, this, &Composer::attach);
-    dialog->open();
+    askForFiles(this, tr("Attach text files"), {}, true, [this](const QStringList& paths) { attach(paths); });
 }
 
 void Composer::attach(const QStringList& paths) {

@@ -19,4 +19,6 @@ struct Model {
 
 using ModelPtr = std::shared_ptr<const Model>;
 
+ModelPtr modelOf(const std::shared_ptr<const gguf::File>& file);
+
 }  // namespace qs::ui

@@ -2,6 +2,7 @@
 
 #include <QClipboard>
 #include <QEvent>
+#include <QFileDialog>
 #include <QGuiApplication>
 #include <QPainter>
 #include <QProgressBar>
@@ -169,6 +170,15 @@ QPushButton* addFolded(QVBoxLayout* column, const QString& title, QWidget* body)
     QObject::connect(heading, &QPushButton::toggled, body, unfold);
     unfold(false);
     return heading;
+}
+
+void askForFiles(QWidget* parent, const QString& title, const QString& folder, bool several,
+                 const std::function<void(const QStringList&)>& chosen) {
+    auto* dialog = new QFileDialog(parent, title, folder);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(several ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
+    QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen);
+    dialog->open();
 }
 
 void orderTabs(QWidget* owner) {

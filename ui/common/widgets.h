@@ -43,6 +43,10 @@ QVBoxLayout* addCard(QBoxLayout* parent, int stretch = 0);
 /// Adds `body` under a heading that folds it. It starts folded. Gives the heading.
 QPushButton* addFolded(QVBoxLayout* column, const QString& title, QWidget* body);
 
+/// Asks for existing files. The dialog starts in `folder`.
+void askForFiles(QWidget* parent, const QString& title, const QString& folder, bool several,
+                 const std::function<void(const QStringList& paths)>& chosen);
+
 /// Has Tab follow the layouts inside `owner`, and not the order in which their controls were made.
 void orderTabs(QWidget* owner);
 

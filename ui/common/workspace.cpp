@@ -19,15 +19,6 @@ auto findByPath(std::vector<ModelPtr>& models, const QString& path) {
                         [&](const ModelPtr& model) { return model->path == path; });
 }
 
-ModelPtr openModel(const QString& path) {
-    const auto file = gguf::File::open(toPath(path));
-    gguf::Structure structure = gguf::structureOf(*file);
-    gguf::Summary summary = gguf::summarize(*file, structure);
-    return freedInBackground(Model{file, std::move(summary), std::move(structure),
-                                   fromPath(std::filesystem::weakly_canonical(file->shardPaths().front())),
-                                   fromPath(file->path().filename())});
-}
-
 }  // namespace
 
 struct Workspace::Opened {
@@ -60,7 +51,7 @@ Workspace::Opened Workspace::openAll(const QStringList& paths, const QString& sh
     Opened opened;
     for (const QString& path : paths) {
         try {
-            const ModelPtr model = openModel(path);
+            const ModelPtr model = modelOf(gguf::File::open(toPath(path)));
             const auto twin = findByPath(opened.models, model->path);
             const ModelPtr kept = twin == opened.models.end() ? opened.models.emplace_back(model) : *twin;
             if (!opened.shown || path == shown) opened.shown = kept;

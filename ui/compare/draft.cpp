@@ -22,13 +22,6 @@ void refuseTwin(const Entries& entries, const Entry& entry) {
 
 }  // namespace
 
-ModelPtr modelOf(const std::shared_ptr<const gguf::File>& file) {
-    Model model{file, {}, gguf::structureOf(*file), {}, fromPath(file->path().filename())};
-    model.summary = gguf::summarize(*file, model.structure);
-    model.path = fromPath(std::filesystem::weakly_canonical(file->shardPaths().front()));
-    return freedInBackground(std::move(model));
-}
-
 void LineupDraft::startFrom(const ModelPtr& model, const Progress& progress) {
     *this = {};
     if (!model) return;

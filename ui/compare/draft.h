@@ -4,8 +4,6 @@
 
 namespace qs::ui {
 
-ModelPtr modelOf(const std::shared_ptr<const gguf::File>& file);
-
 /// A lineup while it is being changed, away from the UI thread. A change that cannot be made throws an Error.
 struct LineupDraft {
     Entries entries = {};

@@ -1,6 +1,5 @@
 #include "compare/parts.h"
 
-#include <QFileDialog>
 #include <QHeaderView>
 #include <QMenu>
 #include <QPainter>
@@ -111,15 +110,6 @@ QHBoxLayout* fillSideBySide(QScrollArea* area) {
     QHBoxLayout* row = makeRow(cards);
     area->setWidget(cards);
     return row;
-}
-
-void chooseFiles(QWidget* parent, const QString& title, const QString& folder, bool several,
-                 const std::function<void(const QStringList&)>& chosen) {
-    auto* dialog = new QFileDialog(parent, title, folder);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(several ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
-    QObject::connect(dialog, &QFileDialog::filesSelected, parent, chosen);
-    dialog->open();
 }
 
 void selectByName(TensorView& map, const Model& model, const std::string& name) {

@@ -38,10 +38,6 @@ int widthNeeded(const QTableWidget* table, int column);
 /// Empties `area`, and gives the row for its new cards. They scroll sideways if they are too many.
 QHBoxLayout* fillSideBySide(QScrollArea* area);
 
-/// Asks for existing files. The dialog starts in `folder`.
-void chooseFiles(QWidget* parent, const QString& title, const QString& folder, bool several,
-                 const std::function<void(const QStringList& paths)>& chosen);
-
 /// Selects the model's tensor of that name on its map, or none.
 void selectByName(TensorView& map, const Model& model, const std::string& name);
 

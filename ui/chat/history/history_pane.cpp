@@ -1,7 +1,7 @@
 #include "chat/history/history_pane.h"
 
+#include <QDate>
 #include <QEvent>
-#include <QFileDialog>
 #include <QLineEdit>
 #include <QMenu>
 #include <QShortcut>
@@ -220,11 +220,8 @@ void HistoryPane::exportAll() {
 }
 
 void HistoryPane::chooseImport() {
-    auto* dialog = new QFileDialog(this, tr("Import chats"), QDir::homePath());
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    dialog->setNameFilters({tr("Quantscope chats (*.json)"), tr("All files (*)")});
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+    askForFiles(this, tr("Import chats"), {}, false, [this](const QStringList& paths) {
+        const QString& path = paths.front();
         emit wanted();
         tell(tr("Importing…"));
         archive_.request(
@@ -243,7 +240,6 @@ void HistoryPane::chooseImport() {
                 emit failed(tr("Nothing was imported. %1").arg(failure.text));
             });
     });
-    dialog->open();
 }
 
 }  // namespace qs::ui

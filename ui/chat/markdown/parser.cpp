@@ -10,6 +10,8 @@ namespace {
 
 using Kind = Row::Kind;
 constexpr auto nowhere = std::string_view::npos;
+/// Emphasis that closes later than this in a paragraph shows only when the reply has ended.
+constexpr size_t unsettledBytes = 1024;
 
 size_t lineStart(std::string_view text, size_t place) {
     return place == 0 ? 0 : text.rfind('\n', place - 1) + 1;
@@ -143,6 +145,7 @@ private:
         }
         append({});
         if (place) notePlace(*place);
+        if (place && type == MD_TEXT_NORMAL) offerRestartWithin(*place, text);
         append(type == MD_TEXT_NULLCHAR ? QChar(QChar::ReplacementCharacter) : fromUtf8(text));
     }
 
@@ -184,6 +187,20 @@ private:
         if (followsText) repairs.emplace_back(head, "\n");
         for (size_t dash = line.find('-'); dash != nowhere; dash = line.find('-', line.find('|', dash)))
             repairs.emplace_back(underline + dash, "--");
+    }
+
+    /// At a letter that no mark is next to.
+    void offerRestartWithin(size_t place, std::string_view text) {
+        const Row& row = rows.back();
+        if (row.kind != Kind::Paragraph || row.lists > 0 || row.quotes > 0 || styles_.size() > 1) return;
+        const size_t settled = source().size() - std::min(source().size(), place + unsettledBytes);
+        for (size_t at = std::min(settled, text.size()); at-- > 1;) {
+            const auto byte = static_cast<uint8_t>(text[at]);
+            if (byte < 0xC0 && (text[at - 1] != ' ' || !std::isalpha(byte))) continue;
+            const qsizetype kept = row.cells[0].text.size() + fromUtf8(text.substr(0, at)).size();
+            restart = Restart{.offset = place + at, .row = rows.size() - 1, .kept = static_cast<int>(kept)};
+            return;
+        }
     }
 
     void offerRestart(size_t start, std::string_view line) {
@@ -241,10 +258,11 @@ ParsedMarkdown parseMarkdown(std::string_view source, const Restart& from) {
     const size_t contextRows = std::min<size_t>(builder.rows.size(), from.context.empty() ? 0 : 1);
     ParsedMarkdown parsed{std::move(builder.rows), from};
     parsed.rows.erase(parsed.rows.begin(), parsed.rows.begin() + contextRows);
-    if (builder.restart && builder.restart->row > contextRows) {
+    if (builder.restart && (builder.restart->row > contextRows || builder.restart->kept > 0)) {
         Restart& last = parsed.last = *builder.restart;
         for (const auto& [place, text] : repairs) last.offset -= place < last.offset ? text.size() : 0;
         last.offset += from.offset - from.context.size();
+        if (last.row == 0) last.kept += from.kept;
         last.row += from.row - contextRows;
     }
     return parsed;

@@ -7,12 +7,13 @@
 
 namespace qs::ui {
 
-/// A line from which Markdown can be parsed on without what came before, whatever is added to it.
+/// A place from which Markdown can be parsed on without what came before, whatever is added to it.
 struct Restart {
     size_t offset = 0;
     size_t row = 0;            ///< The first that comes from there.
     std::string context = {};  ///< The fence or the table head that it is under, which parses as one row.
     std::optional<unsigned> number = {};  ///< Of the list item that it begins.
+    int kept = 0;  ///< Within a long paragraph: the characters of the row that come before.
 };
 
 struct ParsedMarkdown {

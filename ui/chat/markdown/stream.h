@@ -11,6 +11,7 @@ public:
     struct Tail {
         size_t firstRow;
         Rows rows;
+        int kept;  ///< The first of the rows goes on from this many characters of the one that it replaces.
     };
 
     /// `source` begins with what was given before.

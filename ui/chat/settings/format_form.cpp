@@ -2,7 +2,6 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
 
 #include "chat/attachments.h"
 #include "common/texts.h"
@@ -73,10 +72,8 @@ void FormatForm::chooseTemplate(int index) {
 }
 
 void FormatForm::chooseTemplateFile() {
-    auto* dialog = new QFileDialog(this, tr("Choose a chat template"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
+    askForFiles(this, tr("Choose a chat template"), {}, false, [this](const QStringList& paths) {
+        const QString& path = paths.front();
         lane_.start(
             tr("Reading the template…"),
             [path](const Progress&) {
@@ -92,7 +89,6 @@ void FormatForm::chooseTemplateFile() {
             },
             [this](const Failure& failure) { emit failed(failure.text); });
     });
-    dialog->open();
 }
 
 }  // namespace qs::ui

@@ -54,7 +54,7 @@ void MessageText::follow(TextBody& body, Part& part, std::string_view source, bo
     // A finished text is parsed whole once, as a link may be defined far from where it is used.
     if (!grows || source.size() < part.parsed) part = {};
     MarkdownStream::Tail tail = part.stream.update(source);
-    body.replaceFrom(tail.firstRow, std::move(tail.rows));
+    body.replaceFrom(tail.firstRow, std::move(tail.rows), tail.kept);
     part.parsed = source.size();
 }
 

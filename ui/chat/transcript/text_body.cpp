@@ -20,6 +20,18 @@ bool isSameButForCells(const Row& a, const Row& b) {
            a.cells.size() == b.cells.size();
 }
 
+/// Gives the first character that changed.
+int replaceEnd(Cell& cell, int kept, const Cell& end) {
+    Cell old{cell.text.mid(kept)};
+    for (; !cell.spans.empty() && cell.spans.back().start >= kept; cell.spans.pop_back()) {
+        old.spans.insert(old.spans.begin(), cell.spans.back())->start -= kept;
+    }
+    cell.text.truncate(kept);
+    cell.text += end.text;
+    for (const Span& span : end.spans) cell.spans.emplace_back(span).start += kept;
+    return kept + firstDifference(old, end);
+}
+
 bool continuesBlock(const Row& row) {
     return row.kind == Kind::CodeLine || row.kind == Kind::TableRow || row.kind == Kind::Plain;
 }
@@ -33,7 +45,7 @@ std::pair<int, int> TextRange::within(int row, int cell) const {
     return {from < start ? 0 : from.offset, end < to ? INT_MAX : to.offset};
 }
 
-void TextBody::replaceFrom(size_t first, Rows rows) {
+void TextBody::replaceFrom(size_t first, Rows rows, int kept) {
     const auto noteChange = [&](size_t index) {
         firstChanged_ = std::min(firstChanged_.value_or(index), index);
     };
@@ -43,6 +55,12 @@ void TextBody::replaceFrom(size_t first, Rows rows) {
     placed_.resize(count);
     for (size_t index = first; index < count; ++index) {
         Row& row = rows[index - first];
+        if (index == first && kept > 0) {
+            int& changed = placed_[index].changedFrom;
+            changed = std::min(changed, replaceEnd(rows_[index].cells[0], kept, row.cells[0]));
+            noteChange(index);
+            continue;
+        }
         if (row == rows_[index]) continue;
         const bool grows = !row.isTable() && isSameButForCells(row, rows_[index]);
         int& changed = placed_[index].changedFrom;

@@ -42,8 +42,9 @@ public:
 
     const QFont& font() const { return font_; }
     const Rows& rows() const { return rows_; }
-    /// Replaces the rows from `first` on. Those that stay the same keep their layout.
-    void replaceFrom(size_t first, Rows rows);
+    /// Replaces the rows from `first` on. Those that stay the same keep their layout. The first `kept`
+    /// characters of row `first` stay too.
+    void replaceFrom(size_t first, Rows rows, int kept = 0);
     QString text(const TextRange& range = {}) const;
     /// The lines of the code block that begins at this row.
     QString codeAt(size_t head) const;

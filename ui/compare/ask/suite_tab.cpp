@@ -38,7 +38,7 @@ SuiteTab::SuiteTab(Jobs& jobs, Lineup& lineup, Runner& runner)
       reading_(jobs) {
     QPushButton* open = makeButton(tr("Open a suite…"));
     connect(open, &QPushButton::clicked, this, [this] {
-        chooseFiles(this, tr("Open a suite"), folder_, false, [this](const QStringList& paths) {
+        askForFiles(this, tr("Open a suite"), folder_, false, [this](const QStringList& paths) {
             const QFileInfo file(paths.value(0));
             folder_ = file.absolutePath();
             choose(file.fileName(), [path = toPath(file.filePath())] { return ask::readSuite(path); });

@@ -97,7 +97,7 @@ void VariantsPanel::fillAddMenu(QMenu* menu) {
     }
     menu->addAction(tr("Other &files…"), this, [this] {
         const ModelPtr& shown = services_.workspace.current();
-        chooseFiles(this, tr("Add variants"), shown ? QFileInfo(shown->path).absolutePath() : QString(), true,
+        askForFiles(this, tr("Add variants"), shown ? QFileInfo(shown->path).absolutePath() : QString(), true,
                     [this](const QStringList& paths) { lineup_.addFiles(paths); });
     });
     menu->addAction(tr("&Remote endpoint…"), this,
@@ -112,7 +112,7 @@ void VariantsPanel::fillTextMenu(QMenu* menu) {
     offer(tr("Bundled: prose, code and several languages"), Measurement::bundledText());
     offer(tr("My chats"), {tr("my chats"), ask::storedChatsText});
     menu->addAction(tr("A text &file…"), this, [this] {
-        chooseFiles(this, tr("Choose a text"), QDir::homePath(), false, [this](const QStringList& paths) {
+        askForFiles(this, tr("Choose a text"), QDir::homePath(), false, [this](const QStringList& paths) {
             const auto read = [path = toPath(paths.value(0))] { return compare::readSampleText(path); };
             measurement_.setText({QFileInfo(paths.value(0)).fileName(), read});
         });
