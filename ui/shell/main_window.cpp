@@ -25,6 +25,11 @@ namespace {
 constexpr const char* geometryKey = "geometry";
 constexpr const char* folderKey = "lastFolder";
 
+/// Text boxes would take a dropped file for its path.
+void leaveDropsToWindow(const QWidget* owner) {
+    for (QWidget* child : owner->findChildren<QWidget*>()) child->setAcceptDrops(false);
+}
+
 }  // namespace
 
 MainWindow::MainWindow(Services& services)
@@ -42,7 +47,8 @@ MainWindow::MainWindow(Services& services)
     stack_->addWidget(welcome_);
     addPage(new ExplorePage(services), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
     addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::History);
-    addPage(new ComparePage(services), tr("Compare"), u"layout-split"_qs, Subject::Model);
+    addPage(nullptr, tr("Compare"), u"layout-split"_qs, Subject::Model);
+    pages_.back().make = [&services] { return new ComparePage(services); };
     addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
     pages_.front().action->setChecked(true);
 
@@ -50,8 +56,7 @@ MainWindow::MainWindow(Services& services)
     followWorkspace();
     showPage();
 
-    // Text boxes would take a dropped file for its path.
-    for (QWidget* child : findChildren<QWidget*>()) child->setAcceptDrops(false);
+    leaveDropsToWindow(this);
     setAcceptDrops(true);
     if (!restoreGeometry(services.settings.value(geometryKey).toByteArray())) resize(1280, 800);
 }
@@ -69,7 +74,7 @@ void MainWindow::addPage(QWidget* widget, const QString& title, const QString& i
     action->setIconVisibleInMenu(false);
     pageActions_->addAction(action);
     rail_->addPage(action, aboutModel ? NavigationRail::Place::Top : NavigationRail::Place::Bottom);
-    stack_->addWidget(widget);
+    if (widget) stack_->addWidget(widget);
     pages_.push_back({widget, action, subject});
 }
 
@@ -106,9 +111,14 @@ void MainWindow::showPage() {
     setWindowTitle(model ? QString(model->fileName).replace(u"[*]"_qs, u"[*][*]"_qs) : QString());
     close_->setEnabled(model != nullptr);
 
-    const Page& page = *std::find_if(pages_.begin(), pages_.end(),
-                                     [](const Page& each) { return each.action->isChecked(); });
-    QWidget* shown = model || page.subject != Subject::Model ? page.widget : welcome_;
+    Page& page = *std::find_if(pages_.begin(), pages_.end(),
+                               [](const Page& each) { return each.action->isChecked(); });
+    const bool isShown = model || page.subject != Subject::Model;
+    if (isShown && !page.widget) {
+        stack_->addWidget(page.widget = page.make());
+        leaveDropsToWindow(page.widget);
+    }
+    QWidget* shown = isShown ? page.widget : welcome_;
     stack_->setCurrentWidget(shown);
     shown->setFocus();
 

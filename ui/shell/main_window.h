@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <functional>
 #include <vector>
 
 #include "shell/navigation_rail.h"
@@ -33,6 +34,8 @@ private:
         QWidget* widget;
         QAction* action;
         Subject subject;
+        /// For one that is made when first shown, to keep start-up short.
+        std::function<QWidget*()> make = {};
     };
 
     /// The page's own actions() join the menu while it is on show.
