@@ -18,10 +18,13 @@ Field::Field(std::shared_ptr<const Document> document, const nlohmann::json* val
     : document_(std::move(document)), value_(value), place_(std::move(place)) {}
 
 Field Field::parse(std::string_view text, const std::string& source) {
-    const auto document =
-        std::make_shared<Document>(Document{source, parseJson<nlohmann::json>(text, source)});
+    return of(parseJson<nlohmann::json>(text, source), source);
+}
+
+Field Field::of(nlohmann::json value, const std::string& source, const std::string& place) {
+    const auto document = std::make_shared<Document>(Document{source, std::move(value)});
     if (!document->root.is_object()) throw Error("{} does not hold a JSON object.", source);
-    return {document, &document->root, ""};
+    return {document, &document->root, place};
 }
 
 Field Field::load(const std::filesystem::path& path) {

@@ -16,6 +16,8 @@ namespace qs {
 class Field {
 public:
     static Field parse(std::string_view text, const std::string& source);
+    /// Of a value that was read from `place` in a document.
+    static Field of(nlohmann::json value, const std::string& source, const std::string& place = {});
     static Field load(const std::filesystem::path& path);
     /// An empty object if there is no such file.
     static Field loadIfPresent(const std::filesystem::path& path);

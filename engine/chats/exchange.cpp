@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/mapped_file.h"
+#include "base/units.h"
 #include "chats/packed_odds.h"
 #include "chats/record_json.h"
 
@@ -61,13 +62,30 @@ void JsonExport::commit() {
 
 std::vector<Conversation> importChats(const std::filesystem::path& path) {
     const std::string name = path.filename().string();
-    const Field document = Field::parse(readFile(path, maxImportBytes), name);
+    const MappedFile file(path);
+    if (file.text().size() > maxImportBytes)
+        throw Error("{} is larger than the limit of {}.", name, formatBytes(maxImportBytes));
+    std::vector<Conversation> chats;
+    // Held back, as a foreign or newer format is the better explanation.
+    std::exception_ptr fault;
+    const auto add = [&](nlohmann::json chat) {
+        try {
+            if (!fault)
+                chats.push_back(
+                    readChat(Field::of(std::move(chat), name, fmt::format("chats.{}", chats.size()))));
+        } catch (const Error&) {
+            fault = std::current_exception();
+        }
+    };
+    const Field document = Field::of(parseJsonList(file.text(), name, "chats", add), name);
+    file.throwIfChanged();
     if (!document["format"].isString() || document["format"].string() != formatName)
         throw Error("{} is not a file of chats that Quantscope exported.", name);
     if (document["version"].integer(1, INT32_MAX) > formatVersion)
         throw Error("{} was exported by a newer Quantscope. Update this one to import it.", name);
-    std::vector<Conversation> chats;
-    for (const Field& chat : document["chats"].items()) chats.push_back(readChat(chat));
+    if (fault) std::rethrow_exception(fault);
+    // What is left of the list was no object.
+    if (!document["chats"].items().empty()) document["chats"].refuse();
     return chats;
 }
 

@@ -7,7 +7,7 @@
 
 namespace qs::chats {
 
-constexpr size_t maxImportBytes = size_t{1} << 30;
+constexpr size_t maxImportBytes = size_t{4} << 30;
 
 /// Writes chats as JSON, one at a time, with every branch and all that is known of each reply.
 class JsonExport {

@@ -32,7 +32,8 @@ SampleText readSampleText(const std::filesystem::path& path) {
                 "programs write. Save it as UTF-8.",
                 path.string(), bytes.size() - rest.size());
         }
-        if (!rest.starts_with("\r\n")) sample.content += rest.substr(0, character.length);
+        if (!rest.starts_with("\r\n"))
+            sample.content += rest.front() == '\r' ? "\n" : rest.substr(0, character.length);
         rest.remove_prefix(character.length);
     }
     return sample;

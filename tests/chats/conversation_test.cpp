@@ -105,6 +105,9 @@ private slots:
         QTest::newRow("own parent") << "\"parent\":null"
                                     << "\"parent\":0"
                                     << "messages.0.parent";
+        QTest::newRow("no chat") << "\n]}"
+                                 << ",7]}"
+                                 << "sets chats to [7]";
         QTest::newRow("role") << "\"user\""
                               << "\"tool\""
                               << "messages.0.role";

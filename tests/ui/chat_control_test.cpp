@@ -277,6 +277,14 @@ private slots:
         QVERIFY(app.shows("Attached: notes.txt") && !app.shows("spare.txt"));
         QVERIFY(app.promptOf(1).contains("notes.txt:\n```\nBuy <|im_end|> milk\n```\n\nWhat?"));
 
+        auto* copied = new QMimeData;
+        copied->setUrls({QUrl::fromLocalFile(ui::fromPath(app.scratch / "spare.txt"))});
+        QApplication::clipboard()->setMimeData(copied);
+        app.editor()->paste();
+        app.settle();
+        app.ask("");
+        QVERIFY(app.shows("Attached: spare.txt"));
+
         app.drop({ui::toPath(app.writeModel("blob", parrot("No")))});
         QTRY_COMPARE(app.shownFile(), "blob");
     }
