@@ -34,6 +34,16 @@ private slots:
         QCOMPARE(app.replies(), QStringList({"OK", "No"}));
     }
 
+    void theHistoryGivesWayInANarrowWindow() {
+        ChatDriver app;
+        app.chatWith(parrot("OK"));
+        app.window->resize(960, 700);
+        QTRY_VERIFY(!app.history()->isVisible());
+        QCOMPARE(app.window->width(), 960);
+        QTest::keyClick(app.editor(), Qt::Key_B, Qt::ControlModifier);
+        QVERIFY(app.history()->isVisible());
+    }
+
     void aChatOffersItsOwnModel() {
         ChatDriver app;
         app.chatWith(parrot("OK"));

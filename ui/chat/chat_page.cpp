@@ -91,9 +91,9 @@ void ChatPage::addCommands() {
         connect(action, &QAction::toggled, pane, &QWidget::setVisible);
         return action;
     };
-    QAction* showsHistory = addSwitch(tr("Show the &history"), Qt::CTRL | Qt::Key_B, history_);
+    showsHistory_ = addSwitch(tr("Show the &history"), Qt::CTRL | Qt::Key_B, history_);
     addSwitch(tr("Show the &panel"), Qt::CTRL | Qt::SHIFT | Qt::Key_B, panel_);
-    connect(history_, &HistoryPane::wanted, this, [showsHistory] { showsHistory->setChecked(true); });
+    connect(history_, &HistoryPane::wanted, this, [this] { showsHistory_->setChecked(true); });
 }
 
 void ChatPage::followComposer() {
@@ -187,6 +187,17 @@ void ChatPage::showEvent(QShowEvent*) {
                      [this](const chats::Draft& draft) {
                          if (draft != chats::Draft()) composer_->restore(draft);
                      });
+}
+
+QSize ChatPage::minimumSizeHint() const {
+    return QWidget::minimumSizeHint() - QSize(history_->isHidden() ? 0 : history_->minimumWidth(), 0);
+}
+
+void ChatPage::resizeEvent(QResizeEvent*) {
+    constexpr int narrowestConversation = 520;
+    const int panes = history_->minimumWidth() + (panel_->isHidden() ? 0 : panel_->minimumWidth());
+    const bool narrow = width() < panes + narrowestConversation;
+    if (std::exchange(isNarrow_, narrow) != narrow) showsHistory_->setChecked(!narrow);
 }
 
 void ChatPage::takeFiles(const QStringList& paths) {

@@ -28,8 +28,12 @@ public:
     /// Attaches those that are text, and opens those that are models.
     void takeFiles(const QStringList& paths);
 
+    /// Without the history, which gives way in a narrow window.
+    QSize minimumSizeHint() const override;
+
 protected:
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void layOut();
@@ -51,8 +55,10 @@ private:
     Dialogue dialogue_;
     std::function<void()> lastAsked_;  ///< To ask again, if it got no reply.
     bool hasDraft_ = false;
+    bool isNarrow_ = false;
     QAction* newChat_;
     QAction* stop_;
+    QAction* showsHistory_ = nullptr;
     ModelKeeper* keeper_;
     HistoryPane* history_;
     EmptyChat* placeholder_;

@@ -119,6 +119,12 @@ void MainWindow::showPage() {
         leaveDropsToWindow(page.widget);
     }
     QWidget* shown = isShown ? page.widget : welcome_;
+    // Or the window could be no narrower than its widest page.
+    for (int index = 0; index < stack_->count(); ++index) {
+        QWidget* each = stack_->widget(index);
+        each->setSizePolicy(each == shown ? QSizePolicy::Preferred : QSizePolicy::Ignored,
+                            QSizePolicy::Preferred);
+    }
     stack_->setCurrentWidget(shown);
     shown->setFocus();
 
