@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import llama_cpp
 import numpy as np
@@ -25,17 +26,19 @@ SAMPLES = 128
 SAMPLE_STEP = 209
 
 
-def our_logits(cli: Path, model: Path, tokens: list[int], batch: int) -> Logits:
+def our_logits(cli: Path, model: Path, tokens: list[int], batch: int, *more: str) -> Logits:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "logits.npy"
-        flags = ["--tokens", ",".join(map(str, tokens)), "--npy", str(out), "-b", str(batch)]
+        flags = ["--tokens", ",".join(map(str, tokens)), "--npy", str(out), "-b", str(batch), *more]
         subprocess.run([str(cli), "logits", str(model), *flags], check=True, stdout=subprocess.DEVNULL)
         logits: Logits = np.load(out)
     return logits
 
 
-def peer_logits(model: Path, tokens: list[int], batch: int) -> Logits:
-    peer = llama_cpp.Llama(str(model), n_ctx=len(tokens), logits_all=True, flash_attn=True, verbose=False)
+def peer_logits(model: Path, tokens: list[int], batch: int, **options: Any) -> Logits:
+    peer = llama_cpp.Llama(
+        str(model), n_ctx=len(tokens), logits_all=True, flash_attn=True, verbose=False, **options
+    )
     for first in range(0, len(tokens), batch):
         peer.eval(tokens[first : first + batch])
     logits: Logits = np.array(peer.scores[: len(tokens)])
@@ -44,6 +47,10 @@ def peer_logits(model: Path, tokens: list[int], batch: int) -> Logits:
 
 def error(actual: Logits, expected: Logits) -> float:
     return float(np.linalg.norm(actual - expected) / np.linalg.norm(expected))
+
+
+def within_bound(ours: float, theirs: float) -> bool:
+    return ours <= 1.5 * theirs + 0.004
 
 
 def sample(logits: Logits) -> Logits:
@@ -74,7 +81,7 @@ def main() -> int:
         for batch in (512, 1):
             peer = peer_logits(model, tokens, batch)
             ours, theirs = error(our_logits(args.cli, model, tokens, batch), expected), error(peer, expected)
-            passed = ours <= 1.5 * theirs + 0.004
+            passed = within_bound(ours, theirs)
             failures += not passed
             row += f" {ours:13.5f} {theirs:10.5f}{'' if passed else ' FAILED'}"
             record.append(f"{error(sample(peer), sample(expected)):.5f}")
