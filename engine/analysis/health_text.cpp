@@ -95,7 +95,7 @@ private:
         } catch (const Error& error) {
             support_.tokenizerError = error.what();
             const std::string model = metadata_.label("tokenizer.ggml.model");
-            if (model == "llama" || model == "gpt2") {
+            if (model == "llama" || model == "gpt2" || model == "gemma4") {
                 if (!idsAreSound) return;
                 add(Severity::Problem, "bad-tokenizer", message("The tokenizer does not load"), error.what());
             } else if (tokens_) {

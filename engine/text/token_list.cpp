@@ -13,6 +13,7 @@ namespace {
 std::string kindName(const std::string& model) {
     if (model == "llama") return "SentencePiece";
     if (model == "gpt2") return message("Byte-level BPE");
+    if (model == "gemma4") return message("Character-level BPE");
     if (model == "bert") return "WordPiece";
     if (model == "t5") return "Unigram";
     return model;

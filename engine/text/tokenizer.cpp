@@ -15,13 +15,15 @@ using namespace tokens;
 
 Model modelOf(const gguf::Metadata& metadata) {
     const std::string name = metadata.string("tokenizer.ggml.model").value_or("none");
-    if (name == "llama") return Model::SentencePiece;
+    if (name == "llama" || name == "gemma4") return Model::SentencePiece;
     if (name == "gpt2") return Model::BytePair;
     if (name == "none" || name == "no_vocab") {
         throw Error("This file has no tokenizer, so it cannot read text. Open a language model instead.");
     }
-    throw Error("The tokenizer model '{}' is not supported. Use a file whose tokenizer is 'llama' or 'gpt2'.",
-                name);
+    throw Error(
+        "The tokenizer model '{}' is not supported. Use a file whose tokenizer is 'llama', 'gpt2' or "
+        "'gemma4'.",
+        name);
 }
 
 /// Phi-3's special tokens swallow the white space after them, which its files do not record.
@@ -40,18 +42,25 @@ public:
           controls_(vocabulary, TokenKind::Control),
           userDefined_(vocabulary, TokenKind::UserDefined) {
         bool bosByDefault = true;
-        if (model == Model::SentencePiece) {
+        const bool isGemma4 = metadata.label("tokenizer.ggml.model") == "gemma4";
+        if (isGemma4) {
+            encoder_ = makeCharacterPairEncoder(metadata, vocabulary);
+        } else if (model == Model::SentencePiece) {
             addsSpacePrefix = metadata.boolean("tokenizer.ggml.add_space_prefix").value_or(true);
             stripsAfterSpecials_ = isPhi3(metadata);
             encoder_ = makeSentencePieceEncoder(metadata, vocabulary, addsSpacePrefix);
         } else {
-            const PreTokenizer& rules = findPreTokenizer(
+            PreTokenizer rules = findPreTokenizer(
                 preTokenizer.empty() ? metadata.string("tokenizer.ggml.pre").value_or("") : preTokenizer);
+            // SmolLM3 prefers whole words, but its files bear the name of rules that do not.
+            if (metadata.label("general.architecture") == "smollm3") rules.prefersWholeWords = true;
             bosByDefault = rules.addsBos;
             encoder_ = makeBytePairEncoder(metadata, vocabulary, rules);
         }
         const bool hasBos = vocabulary.bos().has_value();
         addsBos = metadata.boolean("tokenizer.ggml.add_bos_token").value_or(bosByDefault && hasBos);
+        // The first files of Gemma 4 say no, though the model needs it.
+        addsBos = addsBos || (isGemma4 && hasBos);
         if (addsBos && !hasBos) throw damagedTokenizer(message("It asks for a BOS token but names none."));
     }
 

@@ -18,5 +18,8 @@ std::unique_ptr<Encoder> makeSentencePieceEncoder(const gguf::Metadata& metadata
                                                   const Vocabulary& vocabulary, bool addsSpacePrefix);
 std::unique_ptr<Encoder> makeBytePairEncoder(const gguf::Metadata& metadata, const Vocabulary& vocabulary,
                                              const PreTokenizer& rules);
+/// Gemma 4's: ranked merges, over text that is spelled as SentencePiece does.
+std::unique_ptr<Encoder> makeCharacterPairEncoder(const gguf::Metadata& metadata,
+                                                  const Vocabulary& vocabulary);
 
 }  // namespace qs::text::tokens

@@ -28,6 +28,7 @@ constexpr auto endSpellings = std::to_array<std::string_view>({
     "<end_of_utterance>",
     "<turn|>",
     "<|tool_response>",
+    "<|content_model_end_sampling|>",
     "<eos>",
     "<EOT>",
     "▁<EOT>",
@@ -38,7 +39,7 @@ constexpr auto endSpellings = std::to_array<std::string_view>({
 
 constexpr auto turnSpellings = std::to_array<std::string_view>({
     "<start_of_turn>",
-    "<|turn>",
+    "<|\"|>",
     "[INST]",
     "[/INST]",
     "[SYSTEM_PROMPT]",
@@ -55,6 +56,16 @@ bool isBarred(std::string_view spelling) {
                         (spelling.starts_with("<｜") && spelling.ends_with("｜>"));
     return framed && std::any_of(spelling.begin(), spelling.end(),
                                  [](char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; });
+}
+
+/// Gemma 4's <|name> and <name|>.
+bool isHalfBarred(std::string_view spelling) {
+    if (spelling.size() < 4 || spelling.front() != '<' || spelling.back() != '>') return false;
+    const bool opens = spelling[1] == '|';
+    if (!opens && !spelling.ends_with("|>")) return false;
+    const std::string_view name = spelling.substr(opens ? 2 : 1, spelling.size() - 3);
+    return std::all_of(name.begin(), name.end(),
+                       [](char byte) { return (byte >= 'a' && byte <= 'z') || byte == '_'; });
 }
 
 std::optional<Token> namedToken(const gguf::Metadata& metadata, const char* key, Token count,
@@ -87,13 +98,11 @@ void Vocabulary::assignRoles(const gguf::Metadata& metadata, Model model) {
         // In Qwen's and Gemma's vocabularies </s> is only an HTML tag.
         const bool closesSequence = text == "</s>" && (bosIsTag || kinds_[token] == TokenKind::Control);
         ends_[token] = closesSequence || isAmong(endSpellings, text);
-        if (ends_[token] || isBarred(text) || isAmong(turnSpellings, text))
+        if (ends_[token] || isBarred(text) || isHalfBarred(text) || isAmong(turnSpellings, text))
             kinds_[token] = TokenKind::Control;
         if (text == "<|end|>") plainEnd = token;
         hasCallEnd = hasCallEnd || text == "<|call|>" || text == "<|calls|>";
     }
-    // In formats such as Harmony, <|end|> only closes one part of a reply.
-    if (hasCallEnd && plainEnd != noToken) ends_[plainEnd] = false;
 
     const auto makeControl = [&](Token token) {
         // A token for one byte must stay text, or that byte could not be written.
@@ -108,6 +117,8 @@ void Vocabulary::assignRoles(const gguf::Metadata& metadata, Model model) {
         ends_[*end] = true;
         makeControl(*end);
     }
+    // In formats such as Harmony, <|end|> only closes one part of a reply, whatever the file calls it.
+    if (hasCallEnd && plainEnd != noToken) ends_[plainEnd] = false;
 }
 
 }  // namespace qs::text::tokens
