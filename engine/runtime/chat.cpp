@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "integrity/pins.h"
 #include "runtime/generator.h"
+#include "text/channels.h"
 #include "text/model_template.h"
 #include "text/thinking.h"
 
@@ -27,26 +28,53 @@ std::vector<size_t> possibleCuts(Messages messages) {
     return cuts;
 }
 
-/// Whether these are ids of this vocabulary, and spell `text` in it.
-bool spells(const text::Tokenizer& tokenizer, std::span<const text::Token> tokens, std::string_view text) {
-    text::Detokenizer detokenizer(tokenizer, true);
+/// Whether the prompt's start has ids of this vocabulary, and spells `text` in it.
+bool startSpells(const text::Tokenizer& tokenizer, const Prompt& prompt, std::string_view text) {
+    text::ChannelReader reader(tokenizer, prompt.tokens, true);
     std::string spelled;
-    for (const text::Token token : tokens) {
+    for (const text::Token token : prompt.start) {
         if (token < 0 || static_cast<size_t>(token) >= tokenizer.size()) return false;
-        spelled += detokenizer.push(token);
+        spelled += reader.push(token);
     }
     return spelled == text;
 }
 
-/// Of all that a reply says, only the marks around its thinking may become control tokens.
-void appendReply(text::MarkedText& prompt, std::string_view reply, size_t skipped) {
+std::string withAllMarks(const text::Tokenizer& tokenizer, std::span<const text::Token> tokens) {
+    text::Detokenizer detokenizer(tokenizer);
+    std::string spelled;
+    for (const text::Token token : tokens)
+        spelled += tokenizer.isControl(token) ? std::string(tokenizer.piece(token)) : detokenizer.push(token);
+    return spelled;
+}
+
+void appendAsText(text::MarkedText& prompt, std::string_view words) {
+    if (!words.empty()) prompt.userRanges.push_back({prompt.text.size(), prompt.text.size() + words.size()});
+    prompt.text += words;
+}
+
+/// Adds the start of a reply, with the marks that the template's model puts around its thinking. Nothing else
+/// in it may become a control token.
+void appendReply(text::MarkedText& prompt, std::string_view reply) {
     const text::ReplyParts parts = text::splitThinking(reply);
-    for (const std::string_view part : {parts.thinking, parts.answer}) {
-        if (part.empty()) continue;
-        const size_t begin = prompt.text.size() + (part.data() - reply.data()) - skipped;
-        prompt.userRanges.push_back({begin, begin + part.size()});
+    const char* end = reply.data() + reply.size();
+    const std::string_view thinking =
+        parts.stillThinking ? std::string_view(parts.thinking.data(), end) : parts.thinking;
+    const bool thinks = parts.answer.size() < reply.size();
+
+    std::string before(reply.data(), thinking.data());
+    std::string after(thinking.data() + thinking.size(), parts.answer.data());
+    if (const auto channels = text::channelMarksAfter(prompt.text)) {
+        before = thinks ? channels->beforeThinking : channels->insteadOfThinking;
+        after = thinks && !parts.stillThinking ? channels->afterThinking : "";
+    } else if (const std::string_view opened = text::openedThinking(prompt.text); !opened.empty()) {
+        const std::string close(text::closingMarkFor(opened));
+        before.clear();
+        if (!parts.stillThinking && after.find(close) == std::string::npos) after = "\n" + close + "\n\n";
     }
-    prompt.text += reply.substr(skipped);
+    prompt.text += before;
+    appendAsText(prompt, thinking);
+    prompt.text += after;
+    appendAsText(prompt, {parts.answer.data(), end});
 }
 
 }  // namespace
@@ -148,13 +176,14 @@ Prompt Chat::promptFor(Messages messages, const ReplyOptions& options, SentPromp
     const size_t skipped = start.text.starts_with(opened) ? opened.size() : 0;
     const std::string_view rest = std::string_view(start.text).substr(skipped);
 
-    Prompt prompt;
-    if (spells(*tokenizer_, start.tokens, rest)) {
-        prompt = {tokenizer_->encodePrompt(rendered), start.tokens};
-        rendered.text += rest;
-    } else {
-        appendReply(rendered, start.text, skipped);
+    Prompt prompt = {tokenizer_->encodePrompt(rendered), start.tokens};
+    if (!startSpells(*tokenizer_, prompt, rest)) {
+        if (!rest.empty()) appendReply(rendered, start.text);
         prompt = {tokenizer_->encodePrompt(rendered), {}, rest.empty()};
+    } else if (text::channelMarksAfter(rendered.text)) {
+        rendered.text += withAllMarks(*tokenizer_, start.tokens);
+    } else {
+        rendered.text += rest;
     }
     const bool hasBos = !prompt.tokens.empty() && prompt.tokens.front() == tokenizer_->bos();
     const std::string_view bos = hasBos ? tokenizer_->piece(prompt.tokens.front()) : "";

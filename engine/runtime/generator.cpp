@@ -4,6 +4,7 @@
 
 #include "base/stopwatch.h"
 #include "runtime/stop_strings.h"
+#include "text/channels.h"
 
 namespace qs::runtime {
 namespace {
@@ -18,9 +19,9 @@ public:
         : tokenizer_(tokenizer),
           options_(options),
           reply_(reply),
-          detokenizer_(tokenizer, prompt.startsText),
+          reader_(tokenizer, prompt.tokens, prompt.startsText),
           stops_(options.stopStrings) {
-        for (const Token token : prompt.start) detokenizer_.push(token);
+        for (const Token token : prompt.start) reader_.push(token);
     }
 
     bool ends(Token token) const {
@@ -32,7 +33,7 @@ public:
     /// `logits` are those that it was chosen from, if odds are wanted.
     void add(Token token, std::span<const float> logits) {
         if (!logits.empty()) reply_.odds.push_back(oddsHere(token, logits));
-        const std::string text = detokenizer_.push(token);
+        const std::string text = reader_.push(token);
         reply_.tokens.push_back(token);
         written_ += static_cast<uint32_t>(text.size());
         if (!logits.empty()) {
@@ -47,13 +48,13 @@ public:
         odds.begin = odds.end = written_;
         for (Alternative& other : odds.alternatives) {
             other.endsReply = ends(other.token);
-            if (!other.endsReply) other.text = text::Detokenizer(detokenizer_).push(other.token);
+            if (!other.endsReply) other.text = text::ChannelReader(reader_).push(other.token);
         }
         return odds;
     }
 
     void finish() {
-        emit(stops_.push(detokenizer_.flush()));
+        emit(stops_.push(reader_.flush(reply_.finish == Finish::EndToken)));
         emit(stops_.flush());
         std::erase_if(reply_.odds, [&](const TokenOdds& odds) { return odds.end > reply_.text.size(); });
     }
@@ -67,7 +68,7 @@ private:
     const text::Tokenizer& tokenizer_;
     const ReplyOptions& options_;
     Reply& reply_;
-    text::Detokenizer detokenizer_;
+    text::ChannelReader reader_;
     StopStrings stops_;
     uint32_t written_ = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "text/channels.h"
 #include "text/jinja/evaluator.h"
 #include "text/thinking.h"
 
@@ -58,6 +59,14 @@ void setVariables(jinja::Scope& scope, const Json& context) {
     }
 }
 
+Json toJson(const ChatMessage& turn) {
+    if (turn.role != "assistant") return {{"role", turn.role}, {"content", turn.content}};
+    const ReplyParts parts = splitThinking(turn.content);
+    Json reply = {{"role", turn.role}, {"content", withHarmlessChannelMarks(parts.answer)}};
+    if (!parts.thinking.empty()) reply["reasoning_content"] = parts.thinking;
+    return reply;
+}
+
 }  // namespace
 
 ChatTemplate::ChatTemplate(std::string_view source, std::string bosText, std::string eosText)
@@ -81,16 +90,33 @@ MarkedText ChatTemplate::render(std::span<const ChatMessage> messages, bool star
     Json context = {{"messages", Json::array()}, {"add_generation_prompt", startsReply},
                     {"tools", nullptr},          {"documents", nullptr},
                     {"bos_token", bosText_},     {"eos_token", eosText_}};
-    // Templates know the switch by one name or the other.
-    if (thinking) context.update({{"enable_thinking", *thinking}, {"thinking", *thinking}});
-    for (const ChatMessage& turn : messages) {
-        const ReplyParts parts =
-            turn.role == "assistant" ? splitThinking(turn.content) : ReplyParts{{}, turn.content};
-        Json& message =
-            context["messages"].emplace_back(Json{{"role", turn.role}, {"content", parts.answer}});
-        if (!parts.thinking.empty()) message["reasoning_content"] = parts.thinking;
-    }
-    return renderContext(context, localTime());
+    for (const ChatMessage& turn : messages) context["messages"].push_back(toJson(turn));
+    const std::tm now = localTime();
+    if (!thinking) return renderContext(context, now);
+
+    const auto renderSwitched = [&](bool position) {
+        // Templates know the switch by one name or the other.
+        context.update({{"enable_thinking", position}, {"thinking", position}});
+        return renderContext(context, now);
+    };
+    MarkedText rendered = renderSwitched(*thinking);
+    if (rendered.text != renderSwitched(!*thinking).text) return rendered;
+
+    // Others have levels of effort instead, and may refuse one that they do not know.
+    const auto renderAtFirstOf = [&](std::initializer_list<const char*> levels) {
+        for (const char* level : levels) {
+            context.update({{"reasoning_effort", level}, {"reasoning_strength", level}});
+            try {
+                return renderSwitched(*thinking);
+            } catch (const TemplateError&) {
+                continue;
+            }
+        }
+        return rendered;
+    };
+    MarkedText least = renderAtFirstOf({"low", "none"});
+    if (!*thinking) return least;
+    return least.text == rendered.text ? renderAtFirstOf({"high"}) : rendered;
 }
 
 std::optional<bool> ChatTemplate::thinkingDefault() const {

@@ -28,6 +28,17 @@ std::string_view withoutHalfOf(std::string_view mark, std::string_view text) {
     return text;
 }
 
+/// Granite 3.3 puts tags around the answer that follows its thinking.
+std::string_view withoutResponseTags(std::string_view answer, bool grows) {
+    constexpr Marks tags = {"<response>", "</response>"};
+    if (grows && tags.open.starts_with(answer)) return answer.substr(answer.size());
+    if (!answer.starts_with(tags.open)) return answer;
+    const std::string_view inside = trimmedAtStart(answer.substr(tags.open.size()), "\r\n");
+    const size_t end = inside.find(tags.close);
+    if (end != std::string_view::npos) return inside.substr(0, end);
+    return grows ? withoutHalfOf(tags.close, inside) : inside;
+}
+
 }  // namespace
 
 ReplyParts splitThinking(std::string_view reply, bool grows) {
@@ -41,7 +52,7 @@ ReplyParts splitThinking(std::string_view reply, bool grows) {
         if (end == std::string_view::npos)
             return {trimmedAtEnd(grows ? withoutHalfOf(close, inside) : inside), nothing, true};
         return {trimmedAtEnd(inside.substr(0, end)),
-                trimmedAtStart(inside.substr(end + close.size()), "\r\n")};
+                withoutResponseTags(trimmedAtStart(inside.substr(end + close.size()), "\r\n"), grows)};
     }
     return {reply.substr(0, 0), reply};
 }
@@ -55,6 +66,13 @@ std::string_view openedThinking(std::string_view prompt) {
     const std::string_view trimmed = trimmedAtEnd(prompt);
     for (const Marks& marks : allMarks) {
         if (trimmed.ends_with(marks.open)) return prompt.substr(trimmed.size() - marks.open.size());
+    }
+    return {};
+}
+
+std::string_view closingMarkFor(std::string_view opened) {
+    for (const Marks& marks : allMarks) {
+        if (opened.starts_with(marks.open)) return marks.close;
     }
     return {};
 }

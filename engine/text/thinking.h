@@ -19,5 +19,6 @@ bool isThinkingMark(std::string_view text);
 
 /// The end of a prompt from its opening mark on, if the template has begun the thinking itself; else empty.
 std::string_view openedThinking(std::string_view prompt);
+std::string_view closingMarkFor(std::string_view opened);
 
 }  // namespace qs::text

@@ -28,9 +28,22 @@ inline chats::Conversation fullChat() {
                            {"Tiny", "Q8_0", "/models/tiny.gguf"},
                            {"own.jinja", "{{ messages }}", "smollm"},
                            {"Be brief.", sampling, false}};
-    const ReplyRecord reply = {Ending::Failed, "No GPU.", "Tiny", "Q8_0", "own.jinja", "smollm",
-                               sampling,       2,         30,     20,     4,           12.5,
-                               0.25,           1.5,       0,      "<s>Go"};
+    const ReplyRecord reply = {chats::Ending::Failed,
+                               "No GPU.",
+                               "Tiny",
+                               "Q8_0",
+                               "own.jinja",
+                               "smollm",
+                               sampling,
+                               2,
+                               30,
+                               20,
+                               4,
+                               12.5,
+                               0.25,
+                               1.5,
+                               0,
+                               "<s>Go"};
     const std::vector<runtime::TokenOdds> odds = {{5, 0.5F, 0, 2, {{5, 0.5F, "Ye"}, {2, 0.25F, "", true}}},
                                                   {9, 1, 2, 3}};
     return {header,

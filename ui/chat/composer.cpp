@@ -37,7 +37,8 @@ Composer::Composer(Jobs& jobs)
     editor_->setAccessibleName(tr("Message"));
     editor_->setPlaceholderText(tr("Write a message"));
     think_->setObjectName("think");
-    think_->setToolTip(tr("Let the model think before it answers"));
+    think_->setToolTip(
+        tr("Let the model think before it answers. Off, a model that always thinks keeps it short."));
     context_->setObjectName("contextMeter");
     meter_->setFixedWidth(56);
     button_->setObjectName("send");

@@ -153,7 +153,7 @@ void Dialogue::edit(Id message, const std::string& text) {
         return begin({.after = old.parent, .message = chats::Draft{text, old.attachments}});
     const text::ReplyParts parts = text::splitThinking(old.text);
     const std::string thinking =
-        parts.stillThinking ? "" : old.text.substr(0, old.text.size() - parts.answer.size());
+        parts.stillThinking ? "" : old.text.substr(0, parts.answer.data() - old.text.data());
     chats::Message edited{.parent = old.parent,
                           .text = thinking + text,
                           .reply = changedRecord(old.reply, chats::Ending::Edited)};
