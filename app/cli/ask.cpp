@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ask/round_report.h"
+#include "ask/shown_reply.h"
 #include "base/output_file.h"
 #include "base/system.h"
 #include "cli/compare_flags.h"
@@ -24,8 +25,9 @@ public:
         for (; current_ < answers_.size(); ++current_) {
             const ask::Answer& shown = answers_[current_];
             if (!printed_) fmt::print("== {} ==\n", printable(round_.columns[current_].label));
-            fmt::print("{}", printable(std::string_view(shown.text).substr(printed_.value_or(0))));
-            printed_ = shown.text.size();
+            const std::string text = ask::ShownReply(shown).text();
+            fmt::print("{}", printable(text.substr(std::min(printed_.value_or(0), text.size()))));
+            printed_ = text.size();
             if (shown.ending == ask::Ending::Pending) break;
             fmt::print("\n\n");
             printed_.reset();

@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "base/mapped_file.h"
-#include "base/system.h"
 #include "base/units.h"
+#include "cli/reply_stream.h"
 #include "cli/setup_report.h"
 #include "cli/terminal.h"
+#include "text/thinking.h"
 
 namespace qs::cli {
 namespace {
@@ -34,7 +35,10 @@ const char* finishName(Finish finish) {
 }
 
 Json toJson(const Reply& reply, const char* ending) {
+    const text::ReplyParts parts = text::splitThinking(reply.text);
     return {{"text", reply.text},
+            {"thinking", parts.thinking},
+            {"answer", parts.answer},
             {"tokens", reply.tokens},
             {"finish", ending},
             {"prompt_tokens", reply.promptTokens},
@@ -145,7 +149,8 @@ void Conversation::say(const std::string& text, bool json) {
     auto messages = messages_;
     messages.push_back({"user", text});
     try {
-        const Reply reply = show(json, [&](const auto& options) { return chat_->reply(messages, options); });
+        const Reply reply = show(json ? Output::Json : Output::Reply,
+                                 [&](const auto& options) { return chat_->reply(messages, options); });
         messages.push_back({"assistant", reply.text});
     } catch (const runtime::InterruptedReply& failure) {
         messages.push_back({"assistant", failure.partial.text});
@@ -160,7 +165,8 @@ void Conversation::say(const std::string& text, bool json) {
 void Conversation::complete(const std::string& text, bool json) {
     if (!system_.empty() || !template_.empty())
         throw UsageError("--raw uses no template, so it takes neither --system nor --template.");
-    show(json, [&](const auto& options) { return chat_->complete(text, options); });
+    show(json ? Output::Json : Output::Raw,
+         [&](const auto& options) { return chat_->complete(text, options); });
 }
 
 void Conversation::clear() {
@@ -168,7 +174,7 @@ void Conversation::clear() {
     if (!system_.empty()) messages_.push_back({"system", system_});
 }
 
-Reply Conversation::show(bool json,
+Reply Conversation::show(Output output,
                          const std::function<Reply(const runtime::ReplyOptions&)>& generate) const {
     const TerminalProgress terminal;
     runtime::ReplyOptions options = options_;
@@ -177,14 +183,18 @@ Reply Conversation::show(bool json,
         if (done == total) return terminal.clear();
         if (done > 0) terminal.progress().update(message("Reading the prompt"), done, total);
     };
-    if (!json) {
-        options.onText = [toTerminal = isTerminal(stdout)](std::string_view text) {
-            fmt::print("{}", toTerminal ? printable(text) : std::string(text));
-            std::fflush(stdout);
-        };
-    }
-    const auto finish = [&](const Reply& reply, const char* ending) {
-        if (!json) return printFooter(reply);
+    ReplyStream stream;
+    std::string opening;
+    options.onSent = [&](const runtime::SentPrompt& sent) {
+        opening = sent.openedThinking;
+        stream.add(opening);
+    };
+    if (output == Output::Raw) options.onText = printModelText;
+    if (output == Output::Reply) options.onText = [&](std::string_view text) { stream.add(text); };
+    const auto finish = [&](Reply& reply, const char* ending) {
+        if (!reply.text.empty()) reply.text.insert(0, opening);
+        stream.finish();
+        if (output != Output::Json) return printFooter(reply);
         printJson(withSetup(toJson(reply, ending), chat_->setup()));
         std::fflush(stdout);
     };
@@ -192,7 +202,7 @@ Reply Conversation::show(bool json,
         Reply reply = generate(options);
         finish(reply, finishName(reply.finish));
         return reply;
-    } catch (const runtime::InterruptedReply& failure) {
+    } catch (runtime::InterruptedReply& failure) {
         terminal.clear();
         if (!failure.partial.text.empty()) finish(failure.partial, "gpu_failed");
         throw;

@@ -27,8 +27,11 @@ public:
     void clear();
 
 private:
+    enum class Output { Reply, Raw, Json };
+
     void loadChat();
-    runtime::Reply show(bool json,
+    /// The text that it returns begins with the mark of any thinking that the template opened.
+    runtime::Reply show(Output output,
                         const std::function<runtime::Reply(const runtime::ReplyOptions&)>& generate) const;
 
     EngineFlags engine_;

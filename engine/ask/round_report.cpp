@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ask/shown_reply.h"
+
 namespace qs::ask {
 namespace {
 
@@ -26,7 +28,10 @@ Json toJson(const std::optional<Fork>& fork) {
 }
 
 Json toJson(const Question& question, const Answer& answer) {
+    const text::ReplyParts parts = text::splitThinking(answer.text);
     Json reply = {{"text", answer.text},
+                  {"thinking", parts.thinking},
+                  {"answer", parts.answer},
                   {"ending", endingName(answer.ending)},
                   {"tokens", answer.tokens},
                   {"tokens_per_second", answer.tokensPerSecond},
@@ -70,8 +75,8 @@ void addReplies(const Round& round, compare::Section& section) {
     section.paragraphs.push_back(message("Prompt: {}", round.questions.front().title()));
     section.table = {{message("Variant"), message("Reply"), message("Against the reference")}};
     for (size_t index = 0; index < round.columns.size(); ++index)
-        section.table.push_back(
-            {round.columns[index].label, round.answers[index].front().text, remarksOn(round, index)});
+        section.table.push_back({round.columns[index].label, ShownReply(round.answers[index].front()).text(),
+                                 remarksOn(round, index)});
 }
 
 void addVerdicts(const Round& round, compare::Section& section) {

@@ -4,6 +4,7 @@
 #include <QLocale>
 
 #include "common/texts.h"
+#include "text/thinking.h"
 
 namespace qs::ui {
 namespace {
@@ -46,7 +47,8 @@ HistoryModel::Entries HistoryModel::withExcerpts(const std::vector<chats::Listin
     const QString word = query.simplified().section(u' ', 0, 0);
     Entries entries;
     for (const chats::Listing& chat : chats) {
-        const QString text = fromUtf8(chat.matchText);
+        const auto parts = qs::text::splitThinking(chat.matchText);
+        const QString text = (fromUtf8(parts.thinking) + u' ' + fromUtf8(parts.answer)).trimmed();
         const qsizetype found = std::max<qsizetype>(text.indexOf(word, 0, Qt::CaseInsensitive), 0);
         const qsizetype space = text.indexOf(u' ', std::max<qsizetype>(found - lead, 0));
         const qsizetype start = found <= lead ? 0 : space >= 0 && space < found ? space + 1 : found;

@@ -4,6 +4,7 @@
 #include <QScrollBar>
 
 #include "ask/round_report.h"
+#include "ask/shown_reply.h"
 #include "common/texts.h"
 #include "common/theme.h"
 #include "common/widgets.h"
@@ -97,13 +98,15 @@ QString ReplyColumn::statusOf(const ask::Answer& answer) const {
 void ReplyColumn::setAnswer(const ask::Answer& answer) {
     status_->setText(statusOf(answer));
     status_->setToolTip(speedOf(answer));
+    const ask::ShownReply shown(answer);
     const auto placeOf = [&](size_t offset) {
-        return static_cast<int>(preamble_.size() +
-                                documentText(std::string_view(answer.text).substr(0, offset)).size());
+        return static_cast<int>(
+            preamble_.size() +
+            documentText(std::string_view(shown.text()).substr(0, shown.placeOf(offset))).size());
     };
     markStart_ = answer.parting ? placeOf(answer.parting->offset) : -1;
     markEnd_ = answer.parting ? placeOf(answer.parting->offset + answer.parting->length) : -1;
-    showText(answer.text);
+    showText(shown.text());
     mark();
     showOdds(answer.parting);
 

@@ -5,6 +5,7 @@
 #include "compare/ask/asker.h"
 #include "compare/ask/reply_column.h"
 #include "compare/parts.h"
+#include "text/thinking.h"
 
 namespace qs::ui {
 namespace {
@@ -19,7 +20,9 @@ QString preambleOf(const ask::Messages& messages) {
     for (const text::ChatMessage& each :
          std::span(messages).last(std::min(messages.size(), mostEarlierMessages))) {
         if (each.role == "system") continue;
-        const QString said = shortened(fromUtf8(each.content), longestMessage);
+        const std::string_view words =
+            each.role == "user" ? std::string_view(each.content) : text::splitThinking(each.content).answer;
+        const QString said = shortened(fromUtf8(words), longestMessage);
         preamble += (each.role == "user" ? ReplyRow::tr("You: %1").arg(said) : said) + u"\n\n"_qs;
     }
     return preamble;
