@@ -73,7 +73,7 @@ def check_case(case: Case, args: argparse.Namespace) -> int:
     flags = []
     if case.adapter_scale:
         options |= {"lora_path": str(adapter_of(path)), "lora_scale": case.adapter_scale}
-        flags = ["--lora", str(adapter_of(path)), "--lora-scale", str(case.adapter_scale)]
+        flags = ["--lora-scaled", f"{adapter_of(path)}:{case.adapter_scale}"]
     peers = {batch: peer_logits(path, TOKENS, batch, **options) for batch in (512, 1)}
 
     errors = [f"{error(sample(peer), sample(expected)):.5f}" for peer in peers.values()]

@@ -266,7 +266,6 @@ CASES = [
             "hc_count": 4,
             "hc_lowrank": 32,
             "ple_layer_ids": [1],
-            "ple_embed_dim": 128,
             "heads_per_ngram": 2,
             "ngram_vocab_size_base": 50,
             "split_ngram_parts": 2,

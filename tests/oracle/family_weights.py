@@ -93,16 +93,21 @@ def prediction_layer(model: Any) -> Tensors:
 
 def save(model: Any, packed: Tensors, folder: Path) -> None:
     model.save_pretrained(folder)
-    path = folder / "model.safetensors"
-    tensors = safetensors.torch.load(path.read_bytes())
-    if getattr(model.config, "mtp_num_hidden_layers", 0):
+    weights_file, config_file = folder / "model.safetensors", folder / "config.json"
+    tensors = safetensors.torch.load(weights_file.read_bytes())
+    config = json.loads(config_file.read_text())
+    if config.get("mtp_num_hidden_layers"):
         tensors |= prediction_layer(model)
     if packed:
         tensors = {name: value for name, value in tensors.items() if f"{name}_blocks" not in packed} | packed
-        config = json.loads((folder / "config.json").read_text())
         config["quantization_config"] = {"quant_method": "mxfp4"}
-        (folder / "config.json").write_text(json.dumps(config))
-    safetensors.torch.save_file(tensors, path)
+    if config["model_type"] == "qwen4_exp_text":
+        # transformers renames these layers on loading, and the converter then leaves their indexer off.
+        # Without a model type, it reads the published name straight from the file.
+        config["layer_types"] = [kind.replace("indexed", "full") for kind in config["layer_types"]]
+        del config["model_type"]
+    safetensors.torch.save_file(tensors, weights_file)
+    config_file.write_text(json.dumps(config))
 
 
 def add_adapter(model: Any, scale: float, folder: Path) -> Any:
