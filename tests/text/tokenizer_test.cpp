@@ -75,6 +75,16 @@ private slots:
         QCOMPARE(spellings.string(0xE9), "é");
     }
 
+    void smolLm3TakesWholeWords() {
+        Builder builder(BytePair);
+        const Token word = builder.add("abc");
+        builder.set<std::string>("pre", "smaug-bpe");
+        gguf::Metadata metadata = builder.metadata();
+        QCOMPARE(Tokenizer(metadata).encode("abc"), Ids({'a', 'b', 'c'}));
+        metadata.set("general.architecture", Value::scalar<std::string>("smollm3"));
+        QCOMPARE(Tokenizer(metadata).encode("abc"), Ids{word});
+    }
+
     void familiesDecideWholeWordsBosAndComposition() {
         Builder builder(BytePair);
         builder.add("abc");
