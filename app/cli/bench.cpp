@@ -7,6 +7,7 @@
 #include "cli/setup_report.h"
 #include "cli/terminal.h"
 #include "cpu/machine_limits.h"
+#include "graph/cost.h"
 #include "runtime/benchmark.h"
 
 namespace qs::cli {
@@ -86,7 +87,7 @@ private:
                        {"private_bytes", memoryStatus().anonymous}};
         if (withLimits_) {
             const auto limits = cpu::measureLimits(setup.options.threads, kernels);
-            const auto cost = runtime::tokenCost(*model);
+            const auto cost = graph::tokenCost(model->graph());
             result["limit_bytes_per_second"] = limits.bytesPerSecond;
             result["limit_multiply_adds_per_second"] = limits.multiplyAddsPerSecond;
             result["limit_ts"] = workload.prompt > 0 ? limits.multiplyAddsPerSecond / cost.prefillMultiplyAdds

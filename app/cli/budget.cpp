@@ -30,6 +30,8 @@ Json roomJson(const Pool& pool) {
 std::string flagsFor(const runtime::Remedy& remedy, const Budget& budget) {
     const runtime::ContextOptions& wanted = remedy.options;
     std::string flags = fmt::format("-ngl {} -c {}", wanted.gpuLayers.value_or(0), wanted.length);
+    if (const int experts = wanted.cpuExperts.value_or(0); experts > 0)
+        flags += fmt::format(" --n-cpu-moe {}", experts);
     if (wanted.cache != budget.options.cache) flags += " --kv " + compare::cacheText(wanted.cache);
     if (wanted.batch != budget.options.batch) flags += fmt::format(" -b {}", wanted.batch);
     return wanted.residency == budget.options.residency ? flags : flags + ", without --mlock";
@@ -42,6 +44,7 @@ Json budgetJson(const Budget& budget, std::optional<double> speed) {
     return {{"ram", poolJson(budget.ram)},
             {"vram", poolJson(budget.vram)},
             {"gpu_layers", budget.gpuLayers},
+            {"cpu_experts", budget.options.cpuExperts.value_or(0)},
             {"fits", budget.fits()},
             {"slow", budget.fit == runtime::Fit::Slow},
             {"layers", budget.layers},
@@ -77,8 +80,11 @@ void printPools(const Budget& budget) {
 }
 
 void printBudget(const Budget& budget, std::optional<double> speed) {
-    printTable({{"GPU layers", fmt::format("{} of {}{}", budget.gpuLayers, budget.layers,
-                                           budget.device ? " on " + budget.device->name : "")},
+    std::string split = fmt::format("{} of {}{}", budget.gpuLayers, budget.layers,
+                                    budget.device ? " on " + budget.device->name : "");
+    if (const int experts = budget.options.cpuExperts.value_or(0); experts > 0 && budget.gpuLayers > 0)
+        split += fmt::format(", with the experts of the first {} on the CPU", experts);
+    printTable({{"GPU layers", split},
                 {"Context", fmt::format("{} tokens, {} cache", budget.options.length,
                                         compare::cacheText(budget.options.cache))}},
                "ll");

@@ -40,7 +40,8 @@ public:
     void run() override {
         const runtime::ContextOptions options = engine_.checked();
         if (options.gpuLayers == 0) throw UsageError("-ngl 0 leaves nothing on the GPU to check.");
-        const auto model = std::make_shared<const runtime::Model>(gguf::File::open(engine_.path));
+        const auto model = runtime::Model::adapted(
+            std::make_shared<const runtime::Model>(gguf::File::open(engine_.path)), options.adapters);
         const runtime::Machine machine = runtime::surveyMachine();
         if (!machine.choose(options.device)) throw Error("There is no GPU to check. {}", machine.whyNoGpu());
         const runtime::Budget budget =

@@ -1,6 +1,7 @@
 #include "cli/engine_flags.h"
 
 #include <charconv>
+#include <cmath>
 #include <limits>
 
 namespace qs::cli {
@@ -15,6 +16,16 @@ std::optional<int> parseLayers(const std::string& text) {
         throw UsageError("-ngl takes a number of layers, all or auto, not '{}'.", text);
     }
     return count;
+}
+
+runtime::AdapterChoice parseScaledAdapter(const std::string& text) {
+    const size_t colon = text.rfind(':');
+    float scale = NAN;
+    const char* end = text.data() + text.size();
+    if (colon == std::string::npos || std::from_chars(text.data() + colon + 1, end, scale).ptr != end ||
+        !std::isfinite(scale))
+        throw UsageError("--lora-scaled takes FILE:SCALE, such as style.gguf:0.5, not '{}'.", text);
+    return {text.substr(0, colon), scale};
 }
 
 }  // namespace
@@ -37,8 +48,13 @@ std::vector<Argument> EngineFlags::with(const std::vector<Argument>& others) {
         {"-b,--batch-size", &context.batch, "Tokens in one pass (default: 512)"},
         {"--gpu-layers", &gpuLayers,
          "Also -ngl. Layers on the GPU, the output layer included: a number, all or auto (default)"},
+        {"--n-cpu-moe", &context.cpuExperts,
+         "Keep the experts of the first N layers on the CPU (default: as -ngl auto needs)"},
+        {"--cpu-moe", &allExpertsOnCpu, "Keep all experts on the CPU"},
         {"--device", &context.device, "GPU to use, by its number in `devices` (default: the best real one)"},
         {"--kv", &cacheType, "Cache type: f16 (default), q8_0 or q4_0; K,V sets keys and values apart"},
+        {"--lora", &adapters, "Apply a LoRA adapter in GGUF form; may be repeated"},
+        {"--lora-scaled", &scaledAdapters, "As --lora, given as FILE:SCALE"},
         {"--warm", &warm, "Read the weights that the CPU uses into RAM before starting"},
         {"--mlock", &lock, "As --warm, and keep them there"},
     };
@@ -51,7 +67,11 @@ runtime::ContextOptions EngineFlags::checked() const {
         throw UsageError("-t and -c cannot be negative, and -b must be at least 1.");
     }
     if (context.device.value_or(0) < 0) throw UsageError("--device cannot be negative.");
+    if (context.cpuExperts.value_or(0) < 0) throw UsageError("--n-cpu-moe cannot be negative.");
     runtime::ContextOptions options = context;
+    if (allExpertsOnCpu) options.cpuExperts = std::numeric_limits<int>::max();
+    for (const std::string& adapter : adapters) options.adapters.push_back({adapter});
+    for (const std::string& adapter : scaledAdapters) options.adapters.push_back(parseScaledAdapter(adapter));
     options.gpuLayers = parseLayers(gpuLayers);
     options.cache = parseCache(cacheType, "--kv");
     if (warm) options.residency = runtime::Residency::Warm;

@@ -14,6 +14,9 @@ struct EngineFlags {
     runtime::ContextOptions context;
     std::string gpuLayers = "auto";
     std::string cacheType = "f16";
+    bool allExpertsOnCpu = false;
+    std::vector<std::string> adapters;
+    std::vector<std::string> scaledAdapters;
     bool warm = false;
     bool lock = false;
 

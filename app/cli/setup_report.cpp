@@ -17,6 +17,7 @@ std::string setupText(const runtime::Setup& setup) {
 Json withSetup(Json result, const runtime::Setup& setup) {
     const graph::CacheTypes cache = setup.options.cache;
     result["gpu_layers"] = setup.options.gpuLayers.value_or(0);
+    result["cpu_experts"] = setup.options.cpuExperts.value_or(0);
     result["device"] = setup.device ? Json(setup.device->name) : Json();
     result["kernel_path"] = setup.device ? Json(vulkan::pathName(setup.device->features.path)) : Json();
     result["kv"] = fmt::format("{},{}", cacheTypeName(cache.keys), cacheTypeName(cache.values));

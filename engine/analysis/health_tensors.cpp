@@ -68,10 +68,8 @@ void reportFaults(const gguf::File& file, const std::vector<TensorFault>& faults
 /// Returns false if we cannot tell which tensors the model should have.
 bool checkAgainstFamily(const gguf::File& file, const std::string& architecture, Findings& findings) {
     try {
-        const models::Family& family = models::findFamily(architecture);
-        const models::Hyperparameters model = models::readHyperparameters(file.metadata(), architecture);
-        reportFaults(file, models::Builder::findFaults(model, models::shapesOf(file), family.layer),
-                     findings);
+        const models::Blueprint blueprint = models::readBlueprint(file.metadata(), architecture);
+        reportFaults(file, models::Builder::findFaults(blueprint, models::shapesOf(file)), findings);
         return true;
     } catch (const models::Unsupported&) {
         // No fault of the file's; the verdict tells of it.

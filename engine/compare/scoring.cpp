@@ -78,6 +78,7 @@ std::unique_ptr<runtime::Context> Loader::load(const ModelPointer& model, models
     runtime::ContextOptions options = options_;
     options.length = static_cast<int>(length);
     options.outputs = options.batch;
+    options.keepsCheckpoints = false;
     options.cache = cache;
     return open(model, options, range);
 }
@@ -118,7 +119,7 @@ int layersOf(const runtime::Model& model) {
 
 std::vector<float> runPassages(runtime::Context& context, Passages passages, std::span<const float> hidden,
                                const std::stop_token& stop) {
-    const size_t width = hidden.empty() ? 0 : context.model().hyperparameters().width;
+    const size_t width = context.hiddenWidth();
     std::vector<float> all;
     std::vector<graph::BatchToken> batch;
     for (const Passage& passage : passages) {

@@ -18,8 +18,11 @@ public:
         for (const graph::Node& node : graph.nodes()) {
             for (const graph::Weight& weight : node.weights) {
                 names_.insert(weight.name);
-                if (sweep.inFloats && weight.type->coding && std::holds_alternative<graph::MatMul>(node.op))
-                    decoded[weight.name] = decode(sweep.model->file(), weight);
+                const bool multiplies = std::holds_alternative<graph::MatMul>(node.op) ||
+                                        std::holds_alternative<graph::Experts>(node.op);
+                if (sweep.inFloats && weight.type->coding && multiplies && !decoded.contains(weight.name))
+                    decoded[weight.name] =
+                        decode(sweep.model->file(), sweep.model->weights().at(weight.name));
             }
         }
         model_ = sweep.model->with(decoded);

@@ -14,12 +14,15 @@ using graph::BatchToken;
 constexpr int segmentLength = 8 * keyTile;
 /// Query rows that read each cached tile together.
 constexpr int rowsPerBlock = 96;
+/// Beyond any context, yet safe to subtract.
+constexpr int widestWindow = 1 << 30;
 
 /// Consecutive tokens of one sequence. With the heads that share a cached head, they make a task's rows.
 struct Block {
     int first;
     int count;
-    int end;  ///< One past the highest position.
+    int begin;  ///< Of the first tile that any of them sees.
+    int end;    ///< One past the highest position.
 };
 
 int headsPerGroup(const AttentionShape& shape) {
@@ -74,8 +77,8 @@ struct TaskScratch {
     }
 };
 
-/// Joins a row's sums from `segments` segments, whose rows lie `step` apart, in the first. Returns its total.
-float merge(const Partials& row, int segments, size_t step, int width) {
+/// Joins a row's sums from `segments` segments, whose rows lie `step` apart, in the first.
+void merge(const Partials& row, int segments, size_t step, int width) {
     float maximum = row.maxima[0];
     for (int segment = 1; segment < segments; ++segment)
         maximum = std::max(maximum, row.maxima[segment * step]);
@@ -87,7 +90,8 @@ float merge(const Partials& row, int segments, size_t step, int width) {
         for (int index = 0; index < width; ++index)
             row.sums[index] = (segment > 0 ? row.sums[index] : 0) + weight * part.sums[index];
     }
-    return total;
+    *row.maxima = maximum;
+    *row.totals = total;
 }
 
 class AttentionPass {
@@ -95,27 +99,38 @@ public:
     AttentionPass(const Attention& op, const AttentionData& data, const Workspace& workspace)
         : shape_(op.shape),
           scale_(op.scale),
+          softCap_(op.softCap),
+          window_(op.window > 0 ? std::min(op.window, widestWindow) : widestWindow),
           data_(data),
           workspace_(workspace),
           tokens_(static_cast<int>(data.tokens.size())),
           group_(headsPerGroup(op.shape)) {}
 
     void run() const {
-        storeKeysAndValues();
+        if (data_.keys) storeKeysAndValues();
+        int begin = widestWindow;
         int end = 0;
-        for (const BatchToken& token : data_.tokens) end = std::max(end, token.position + 1);
-        const int segments = divideUp(end, segmentLength);
+        for (const BatchToken& token : data_.tokens) {
+            begin = std::min(begin, firstSeenTile(token));
+            end = std::max(end, token.position + 1);
+        }
+        const int firstSegment = begin / segmentLength;
+        const int segments = divideUp(end, segmentLength) - firstSegment;
         Carver carver(workspace_.shared);
         const SharedScratch shared(shape_, data_.cache, tokens_, segments, carver);
         const std::span blocks(shared.blocks, findBlocks(shared.blocks));
         if (tokens_ <= smallBatch) {
-            attendBySegment(blocks, segments, shared.partials);
+            attendBySegment(blocks, firstSegment, segments, shared.partials);
         } else {
             attendWhole(blocks);
         }
     }
 
 private:
+    int firstSeenTile(const BatchToken& token) const {
+        return std::max(token.position + 1 - window_, 0) / keyTile * keyTile;
+    }
+
     TaskScratch scratchOf(int thread) const {
         Carver carver(workspace_.scratchOf(thread));
         return {shape_, data_.cache, carver};
@@ -143,10 +158,11 @@ private:
             const BatchToken& token = data_.tokens[index];
             if (index == 0 || token.sequence != data_.tokens[index - 1].sequence ||
                 blocks[count - 1].count == tokensPerBlock(shape_)) {
-                blocks[count++] = {index, 0, 0};
+                blocks[count++] = {index, 0, widestWindow, 0};
             }
             Block& block = blocks[count - 1];
             ++block.count;
+            block.begin = std::min(block.begin, firstSeenTile(token));
             block.end = std::max(block.end, token.position + 1);
         }
         return count;
@@ -169,14 +185,16 @@ private:
             scratch.limits[row] = data_.tokens[block.first + row / group_].position + 1;
         }
         const int sequence = data_.tokens[block.first].sequence;
-        workspace_.kernels.attend({scratch.queries, scratch.limits, rows, cache.keys(sequence, kvHead),
-                                   cache.values(sequence, kvHead), begin, end, out.sums, out.maxima,
-                                   out.totals, scratch.laneTotals});
+        workspace_.kernels.attend({scratch.queries, scratch.limits, rows, window_, softCap_,
+                                   cache.keys(sequence, kvHead), cache.values(sequence, kvHead), begin, end,
+                                   out.sums, out.maxima, out.totals, scratch.laneTotals});
     }
 
     void finish(const Partials& row, int segments, size_t step, size_t head) const {
         const graph::CacheCoding& coding = data_.cache.valueCoding();
-        const float total = segments == 1 ? *row.totals : merge(row, segments, step, coding.width);
+        if (segments > 1) merge(row, segments, step, coding.width);
+        float total = *row.totals;
+        if (data_.sinks) total += std::exp(data_.sinks[head % shape_.heads] - *row.maxima);
         float* out = data_.out + head * coding.size;
         const bool padded = coding.width > coding.size;
         workspace_.kernels.hadamard(row.sums, coding.width, 1 / total, coding, padded ? row.sums : out);
@@ -190,20 +208,22 @@ private:
             const Block& block = blocks[count - 1 - task % count];
             const int kvHead = task / count;
             const TaskScratch scratch = scratchOf(thread);
-            attend(block, kvHead, 0, block.end, scratch, scratch.partials);
+            attend(block, kvHead, block.begin, block.end, scratch, scratch.partials);
             for (int row = 0; row < block.count * group_; ++row) {
                 finish(scratch.partials.from(row), 1, 0, headIndex(block.first, kvHead, row));
             }
         });
     }
 
-    void attendBySegment(std::span<const Block> blocks, int segments, const Partials& partials) const {
+    void attendBySegment(std::span<const Block> blocks, int firstSegment, int segments,
+                         const Partials& partials) const {
         const size_t rowsPerHead = static_cast<size_t>(tokens_) * group_;
         workspace_.team.share(segments * shape_.kvHeads, [&](int task, int thread) {
-            const int begin = task / shape_.kvHeads * segmentLength;
+            const int begin = (firstSegment + task / shape_.kvHeads) * segmentLength;
             for (const Block& block : blocks) {
-                attend(block, task % shape_.kvHeads, begin, std::min(block.end, begin + segmentLength),
-                       scratchOf(thread), partials.from(task * rowsPerHead + block.first * group_));
+                attend(block, task % shape_.kvHeads, std::max(block.begin, begin),
+                       std::min(block.end, begin + segmentLength), scratchOf(thread),
+                       partials.from(task * rowsPerHead + block.first * group_));
             }
         });
         const int rows = tokens_ * shape_.heads;
@@ -214,6 +234,8 @@ private:
 
     const AttentionShape& shape_;
     float scale_;
+    float softCap_;
+    int window_;
     const AttentionData& data_;
     const Workspace& workspace_;
     int tokens_;
@@ -223,7 +245,7 @@ private:
 }  // namespace
 
 ScratchSize attentionScratch(const Attention& op, const graph::Limits& limits) {
-    const KvCache cache(op.shape, limits);
+    const KvCache cache(op, limits);
     Carver shared;
     Carver perThread;
     const SharedScratch sharedScratch(op.shape, cache, limits.batch, divideUp(limits.context, segmentLength),

@@ -8,10 +8,11 @@ namespace qs::cpu {
 struct AttentionData {
     std::span<const graph::BatchToken> tokens;
     const float* queries;
-    const float* keys;
+    const float* keys;  ///< Null if the cache has them, and the values, already.
     const float* values;
     KvCache cache;
     float* out;
+    const float* sinks = nullptr;
 };
 
 ScratchSize attentionScratch(const graph::Attention& op, const graph::Limits& limits);

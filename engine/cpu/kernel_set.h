@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "graph/activation.h"
 #include "graph/cache_types.h"
 #include "quant/types.h"
 
@@ -64,13 +65,16 @@ struct CachedTiles {
     size_t tileBytes;
     int bits;
     int width;  ///< For values, a multiple of 16.
+    int count;  ///< Of tiles. Later positions start again at the first.
 };
 
 /// Softmax attention of some query rows to positions [begin, end) of one cached head, left unnormalised.
 struct AttentionTask {
     const float* queries;  ///< [row][keys.width], already scaled and turned.
-    const int* limits;     ///< Per row, the first position that it may not see.
+    const int* limits;     ///< Per row, the position after the last that it sees.
     int rows;
+    int window;     ///< How many positions a row sees at most.
+    float softCap;  ///< 0 for none.
     CachedTiles keys;
     CachedTiles values;
     int begin;  ///< A multiple of keyTile.
@@ -79,6 +83,50 @@ struct AttentionTask {
     float* maxima;   ///< Out, per row.
     float* totals;   ///< Out, per row: the sum of those weights.
     float* scratch;  ///< 16 floats per row.
+};
+
+/// What becomes of a run of values, in this order. A step whose pointer is null or whose cap is 0 is left
+/// out.
+struct Finish {
+    const float* bias = nullptr;
+    const float* gate = nullptr;
+    const float* gateBias = nullptr;
+    graph::Activation activation = graph::Activation::Silu;
+    float scale = 1;
+    float softCap = 0;
+    const float* residual = nullptr;
+};
+
+struct Norm {
+    const float* gain = nullptr;
+    float epsilon = 0;
+    float scale = 1;
+    const float* residual = nullptr;
+};
+
+/// One token through some columns of a graph::Convolution.
+struct ConvolutionStep {
+    const float* in;
+    const float* taps;  ///< [tap][column]
+    float* history;     ///< Likewise, with one line less.
+    size_t stride;      ///< From line to line in both.
+    int tapCount;
+    int columns;
+    bool appliesSilu;
+    float* out;
+};
+
+/// One token through some columns of one head of a graph::DeltaRule.
+struct DeltaStep {
+    const float* query;
+    const float* key;
+    const float* values;
+    float* state;  ///< [headSize][columns]
+    int headSize;
+    int columns;  ///< A multiple of 16.
+    float decay;
+    float strength;
+    float* out;
 };
 
 /// Of a run of numbers. The sums are of powers of the distance from the mean, which keeps their precision
@@ -130,10 +178,11 @@ struct KernelSet {
     const FormatKernels* formats;
     size_t formatCount;
     void (*attend)(const AttentionTask& task);
-    /// out = (product + bias) * SiLU(gate) + residual, leaving out whichever is null.
-    void (*finishProduct)(const float* product, const float* bias, const float* gate, const float* residual,
-                          float* out, int count);
-    void (*rmsNorm)(const float* in, const float* gain, float epsilon, float* out, int count);
+    /// In these two, `out` may be any of the inputs.
+    void (*finish)(const float* in, const Finish& steps, float* out, int count);
+    void (*rmsNorm)(const float* in, const Norm& norm, float* out, int count);
+    void (*convolve)(const ConvolutionStep& step);
+    void (*applyDeltaRule)(const DeltaStep& step);
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.
     void (*rotate)(float* head, const float* angles, int pairs, bool adjacent);
     /// The sum of e^(value - offset).

@@ -6,6 +6,7 @@
 
 #include "base/arithmetic.h"
 #include "base/half.h"
+#include "graph/caches.h"
 
 namespace qs::cpu {
 namespace {
@@ -14,17 +15,20 @@ using graph::cacheBlock;
 using graph::CacheCoding;
 using graph::codedBytes;
 
+static_assert(keyTile == graph::cacheTile);
+
 constexpr int vectorLanes = 16;
 constexpr uint16_t halfExponent = 0x7C00;
 
-CachedTiles tilesAt(uint8_t* bytes, const CacheCoding& coding) {
-    return {bytes, codedBytes(coding, keyTile), coding.bits, coding.width};
+CachedTiles tilesAt(uint8_t* bytes, const CacheCoding& coding, int positions) {
+    return {bytes, codedBytes(coding, keyTile), coding.bits, coding.width, positions / keyTile};
 }
 
 /// Where a vector goes: a tile of keys has a column for it, and one of values a line.
 struct Place {
     Place(const CachedTiles& tiles, int position)
-        : tile(tiles.bytes + position / keyTile * tiles.tileBytes), inTile(position % keyTile) {}
+        : tile(tiles.bytes + position / keyTile % tiles.count * tiles.tileBytes),
+          inTile(position % keyTile) {}
 
     uint16_t* halves() const { return reinterpret_cast<uint16_t*>(tile); }
 
@@ -89,11 +93,11 @@ bool storeValue(const float* value, const CacheCoding& coding, const Place place
 
 }  // namespace
 
-KvCache::KvCache(const graph::AttentionShape& shape, const graph::Limits& limits, uint8_t* memory)
-    : keyCoding_(graph::cacheCoding(limits.cache.keys, shape.keySize)),
-      valueCoding_(graph::cacheCoding(limits.cache.values, shape.valueSize)),
-      heads_(shape.kvHeads),
-      positions_(roundUp(limits.context, keyTile)),
+KvCache::KvCache(const graph::Attention& op, const graph::Limits& limits, uint8_t* memory)
+    : keyCoding_(graph::cacheCoding(limits.cache.keys, op.shape.keySize)),
+      valueCoding_(graph::cacheCoding(limits.cache.values, op.shape.valueSize)),
+      heads_(op.shape.kvHeads),
+      positions_(graph::cachedPositions(op, limits)),
       sequences_(limits.sequences),
       memory_(memory) {
     valueCoding_.width = roundUp(valueCoding_.width, vectorLanes);
@@ -108,17 +112,18 @@ size_t KvCache::headBytes() const {
 }
 
 CachedTiles KvCache::keys(size_t sequence, int head) const {
-    return tilesAt(memory_ + (sequence * heads_ + head) * headBytes(), keyCoding_);
+    return tilesAt(memory_ + (sequence * heads_ + head) * headBytes(), keyCoding_, positions_);
 }
 
 CachedTiles KvCache::values(size_t sequence, int head) const {
-    return tilesAt(keys(sequence, head).bytes + codedBytes(keyCoding_, positions_), valueCoding_);
+    return tilesAt(keys(sequence, head).bytes + codedBytes(keyCoding_, positions_), valueCoding_, positions_);
 }
 
 void KvCache::listParts(int positions, std::vector<std::span<uint8_t>>& parts) const {
     for (int head = 0; head < static_cast<int>(heads_); ++head) {
         for (const CachedTiles& tiles : {keys(0, head), values(0, head)})
-            parts.emplace_back(tiles.bytes, divideUp(positions, keyTile) * tiles.tileBytes);
+            parts.emplace_back(tiles.bytes,
+                               std::min(divideUp(positions, keyTile), tiles.count) * tiles.tileBytes);
     }
 }
 

@@ -6,7 +6,7 @@
 namespace qs::cpu {
 
 /// One layer's keys and values. Each head of each sequence is contiguous, in the attention kernel's layout.
-/// Positions are simply overwritten, so rewinding costs nothing.
+/// Positions are simply overwritten, so rewinding costs nothing as far as graph::Recall allows.
 class KvCache {
 public:
     /// Each array has room for scratchWidth() numbers.
@@ -16,7 +16,7 @@ public:
         uint16_t* halves;
     };
 
-    KvCache(const graph::AttentionShape& shape, const graph::Limits& limits, uint8_t* memory = nullptr);
+    KvCache(const graph::Attention& op, const graph::Limits& limits, uint8_t* memory = nullptr);
 
     const graph::CacheCoding& keyCoding() const { return keyCoding_; }
     const graph::CacheCoding& valueCoding() const { return valueCoding_; }
@@ -37,7 +37,7 @@ private:
     graph::CacheCoding keyCoding_;
     graph::CacheCoding valueCoding_;
     size_t heads_;
-    size_t positions_;
+    int positions_;
     size_t sequences_;
     uint8_t* memory_;
 };

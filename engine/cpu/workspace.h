@@ -27,6 +27,12 @@ private:
     size_t used_ = 0;
 };
 
+/// Further into an array that may be absent.
+template <class T>
+T* advanced(T* values, size_t count) {
+    return values ? values + count : nullptr;
+}
+
 /// The scratch memory that an op needs.
 struct ScratchSize {
     size_t shared = 0;

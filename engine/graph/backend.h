@@ -52,15 +52,24 @@ struct Footprint {
     bool operator==(const Footprint&) const = default;
 };
 
+class HostExecutor;
+
 struct Loading {
     Progress progress = {};
     /// Told of each part of a weight that was copied, and so need not stay in RAM.
     std::function<void(std::span<const uint8_t> bytes)> onCopied = {};
+    HostExecutor* helper = nullptr;  ///< Computes the graph's Elsewhere nodes, and must outlive it.
 };
 
 struct Plan;
 
 enum class CacheCopy : uint8_t { Out, In };
+
+/// What the caches hold of the first `positions` of sequence 0.
+struct CachePart {
+    int positions = 0;
+    bool onlyFleeting = false;  ///< Leaves out the caches that later tokens do not overwrite.
+};
 
 /// A graph with its memory.
 class Executor {
@@ -71,9 +80,9 @@ public:
     /// Counted from the allocations themselves.
     virtual Footprint allocated() const = 0;
 
-    /// What the first `positions` of sequence 0 take in all caches, and a copy of those to or from RAM.
-    virtual size_t cacheBytes(int positions) const = 0;
-    virtual void copyCache(CacheCopy way, int positions, uint8_t* memory) = 0;
+    /// The size of a part of the caches, and a copy of it to or from RAM.
+    virtual size_t cacheBytes(CachePart part) const = 0;
+    virtual void copyCache(CacheCopy way, CachePart part, uint8_t* memory) = 0;
 };
 
 /// One whose values are in RAM, so that another backend can take over some of its nodes.

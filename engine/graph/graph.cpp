@@ -14,13 +14,30 @@ void requireFit(bool fits, const std::string& what) {
 
 Vectors<const Weight> vectorsOf(const Node& node) {
     const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
-    if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {&op->gain};
+    if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {address(op->gain)};
+    if (const auto* op = std::get_if<Combine>(&node.op)) return {address(op->factor)};
     if (const auto* op = std::get_if<Rope>(&node.op)) return {op->norm ? &op->norm->gain : nullptr};
-    if (const auto* op = std::get_if<RopeAngles>(&node.op)) return {address(op->divisors)};
+    if (const auto* op = std::get_if<RopeAngles>(&node.op))
+        return {address(op->divisors), address(op->longDivisors)};
     if (const auto* op = std::get_if<MatMul>(&node.op)) {
         return {address(op->linear.bias), op->gate ? address(op->gate->bias) : nullptr};
     }
+    if (const auto* op = std::get_if<Route>(&node.op))
+        return {address(op->preferences), address(op->factors)};
+    if (const auto* op = std::get_if<Experts>(&node.op))
+        return {address(op->up.bias), address(op->gate.bias), address(op->down.bias)};
+    if (const auto* op = std::get_if<Attention>(&node.op)) return {address(op->sinks)};
+    if (const auto* op = std::get_if<Convolution>(&node.op)) return {&op->taps};
+    if (const auto* op = std::get_if<DeltaRule>(&node.op)) return {&op->rates, &op->timeBias};
     return {};
+}
+
+void decodeVector(const Node& node, const Weight& vector, float* out) {
+    vector.type->decode(vector.data, out, vector.elements());
+    if (!std::holds_alternative<Convolution>(node.op)) return;
+    const std::vector<float> byRows(out, out + vector.elements());
+    for (size_t index = 0; index < byRows.size(); ++index)
+        out[index % vector.columns * vector.rows + index / vector.columns] = byRows[index];
 }
 
 Value Graph::hiddenInput(int width) {
@@ -32,8 +49,29 @@ Value Graph::add(const Embed& op) {
 }
 
 Value Graph::add(const RmsNorm& op) {
-    requireFit(width(op.input) == op.gain.columns, op.gain.name);
-    return append(op, width(op.input), {op.input}, {op.gain});
+    const int size = op.headSize > 0 ? op.headSize : width(op.input);
+    requireFit(width(op.input) % size == 0 && (!op.gain || op.gain->columns == size) &&
+                   width(op.residual.value_or(op.input)) == width(op.input),
+               "a norm");
+    return append(op, width(op.input), {op.input, op.residual}, {op.gain});
+}
+
+Value Graph::add(const Combine& op) {
+    const int gates = width(op.gate.value_or(op.input));
+    const bool gatesWholeRows = gates == 1 && op.activation != Activation::ClampedSilu;
+    requireFit((gates == width(op.input) || gatesWholeRows) &&
+                   width(op.residual.value_or(op.input)) == width(op.input),
+               "a combination");
+    return append(op, width(op.input), {op.input, op.gate, op.residual}, {op.factor});
+}
+
+Value Graph::add(const Columns& op) {
+    requireFit(width(op.input) % op.period == 0 && op.first + op.count <= op.period, "a choice of columns");
+    return append(op, width(op.input) / op.period * op.count, {op.input}, {});
+}
+
+Value Graph::add(const Join& op) {
+    return append(op, width(op.left) + width(op.right), {op.left, op.right}, {});
 }
 
 Value Graph::add(const MatMul& op) {
@@ -47,13 +85,31 @@ Value Graph::add(const MatMul& op) {
                    part->weight.name);
         weights.insert(weights.end(), {part->weight, part->bias});
     }
-    std::vector inputs = {op.input};
-    if (op.residual) inputs.push_back(*op.residual);
-    return append(op, rows, std::move(inputs), weights);
+    return append(op, rows, {op.input, op.residual}, weights);
+}
+
+Value Graph::add(const Route& op) {
+    requireFit(op.used <= width(op.scores), "a route");
+    return append(op, 2 * op.used, {op.scores}, {op.preferences, op.factors});
+}
+
+Value Graph::add(const Experts& op) {
+    const int size = width(op.input);
+    for (const Stack* stack : {&op.up, &op.gate}) {
+        requireFit(stack->weight.columns == size && stack->firstRow + op.size <= op.rowsPerExpert(*stack),
+                   stack->weight.name);
+    }
+    requireFit(op.down.weight.columns == op.size && op.rowsPerExpert(op.down) == size &&
+                   width(op.residual.value_or(op.input)) == size,
+               op.down.weight.name);
+    const bool fused = op.gate.weight.name == op.up.weight.name;
+    return append(op, size, {op.input, op.route, op.residual},
+                  {op.up.weight, fused ? std::nullopt : std::optional(op.gate.weight), op.down.weight,
+                   op.up.bias, op.gate.bias, op.down.bias});
 }
 
 Value Graph::add(const RopeAngles& op) {
-    return append(op, 2 * static_cast<int>(op.frequencies.size()), {}, {op.divisors});
+    return append(op, 2 * static_cast<int>(op.frequencies.size()), {}, {op.divisors, op.longDivisors});
 }
 
 Value Graph::add(const Rope& op) {
@@ -69,7 +125,23 @@ Value Graph::add(const Attention& op) {
                    width(op.keys) == shape.kvHeads * shape.keySize &&
                    width(op.values) == shape.kvHeads * shape.valueSize && shape.heads % shape.kvHeads == 0,
                "attention");
-    return append(op, shape.heads * shape.valueSize, {op.queries, op.keys, op.values}, {});
+    if (op.cacheOwner) return append(op, shape.heads * shape.valueSize, {op.queries}, {op.sinks});
+    return append(op, shape.heads * shape.valueSize, {op.queries, op.keys, op.values}, {op.sinks});
+}
+
+Value Graph::add(const Convolution& op) {
+    requireFit(op.taps.rows == width(op.input) && op.taps.columns > 1, op.taps.name);
+    return append(op, width(op.input), {op.input}, {op.taps});
+}
+
+Value Graph::add(const DeltaRule& op) {
+    const int heads = op.valueHeads();
+    requireFit(op.headSize % 16 == 0 && width(op.queriesAndKeys) % (2 * op.headSize) == 0 &&
+                   width(op.values) == heads * op.headSize && width(op.times) == heads &&
+                   width(op.strengths) == heads,
+               "the delta rule");
+    return append(op, width(op.values), {op.queriesAndKeys, op.values, op.times, op.strengths},
+                  {op.rates, op.timeBias});
 }
 
 Value Graph::add(const SelectOutputs& op) {
@@ -78,14 +150,33 @@ Value Graph::add(const SelectOutputs& op) {
     return selected;
 }
 
-Value Graph::append(Op op, int width, std::vector<Value> inputs,
+Graph::Division Graph::divide(const std::function<bool(const Node&)>& goesToHelper) const {
+    Division parts = {*this, *this};
+    for (size_t index = 0; index < nodes_.size(); ++index) {
+        const Node& node = nodes_[index];
+        if (!goesToHelper(node)) {
+            parts.helper.nodes_[index] = {Elsewhere{}, {}, {}, 0, node.rows, node.layer};
+            continue;
+        }
+        parts.main.nodes_[index] = {Elsewhere{}, node.inputs, {}, node.width, node.rows, node.layer};
+        for (const Value input : node.inputs) parts.helper.nodes_[input].width = width(input);
+    }
+    return parts;
+}
+
+Value Graph::append(Op op, int width, const std::vector<std::optional<Value>>& inputs,
                     const std::vector<std::optional<Weight>>& weights) {
-    const Rows rows = inputs.empty() ? Rows::Tokens : nodes_[inputs.front()].rows;
-    for (const Value input : inputs) requireFit(nodes_[input].rows == rows, "a mix of tokens and outputs");
-    Node& node = nodes_.emplace_back(Node{std::move(op), std::move(inputs), {}, width, rows, layer_});
+    Node node = {std::move(op), {}, {}, width, Rows::Tokens, layer_};
+    for (const std::optional<Value> input : inputs) {
+        if (!input) continue;
+        if (node.inputs.empty()) node.rows = nodes_[*input].rows;
+        requireFit(nodes_[*input].rows == node.rows, "a mix of tokens and outputs");
+        node.inputs.push_back(*input);
+    }
     for (const auto& weight : weights) {
         if (weight) node.weights.push_back(*weight);
     }
+    nodes_.push_back(std::move(node));
     return static_cast<Value>(nodes_.size() - 1);
 }
 

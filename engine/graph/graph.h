@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "graph/ops.h"
 
@@ -19,10 +20,12 @@ struct Node {
 };
 
 template <class T>
-using Vectors = std::array<T*, 2>;
+using Vectors = std::array<T*, 3>;
 
-/// The short weights that a node reads as floats: a gain, RoPE's divisors, or a bias and a gate's bias.
+/// The small weights that a node reads as floats, such as gains and biases, in the order of its op's members.
 Vectors<const Weight> vectorsOf(const Node& node);
+/// Writes the floats of one of those. A convolution's come as [tap][column].
+void decodeVector(const Node& node, const Weight& vector, float* out);
 
 /// A forward pass for batches of any size, in the order it runs. Its last node is the result.
 class Graph {
@@ -36,18 +39,34 @@ public:
     Value hiddenInput(int width);
     Value add(const Embed& op);
     Value add(const RmsNorm& op);
+    Value add(const Combine& op);
+    Value add(const Columns& op);
+    Value add(const Join& op);
     Value add(const MatMul& op);
+    Value add(const Route& op);
+    Value add(const Experts& op);
     Value add(const RopeAngles& op);
     Value add(const Rope& op);
     Value add(const Attention& op);
+    Value add(const Convolution& op);
+    Value add(const DeltaRule& op);
     Value add(const SelectOutputs& op);
 
+    /// Two graphs with the same numbering, in each of which the other's nodes are Elsewhere.
+    struct Division;
+    Division divide(const std::function<bool(const Node&)>& goesToHelper) const;
+
 private:
-    Value append(Op op, int width, std::vector<Value> inputs,
+    Value append(Op op, int width, const std::vector<std::optional<Value>>& inputs,
                  const std::vector<std::optional<Weight>>& weights);
 
     std::vector<Node> nodes_;
     int layer_ = -1;
+};
+
+struct Graph::Division {
+    Graph main;
+    Graph helper;  ///< It has room only for the values that it makes or reads.
 };
 
 }  // namespace qs::graph

@@ -29,7 +29,7 @@ void placeValues(const std::vector<Node>& nodes, Plan& plan) {
             if (begin - offset >= bytes) break;
             offset = occupant.end;
         }
-        alive[offset] = {offset + bytes, lastReader[index]};
+        if (bytes > 0) alive[offset] = {offset + bytes, lastReader[index]};
         plan.valueOffsets.push_back(offset);
         plan.valueBytes = std::max(plan.valueBytes, offset + bytes);
     }

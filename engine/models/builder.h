@@ -1,13 +1,12 @@
 #pragma once
 
-#include <set>
-
-#include "graph/graph.h"
+#include "models/adapter.h"
 #include "models/hyperparameters.h"
-#include "models/weight_table.h"
+#include "models/tensor_finder.h"
 
 namespace qs::models {
 
+using graph::Activation;
 using graph::RopePairs;
 using graph::Value;
 
@@ -20,65 +19,105 @@ struct LayerRange {
     bool everyToken = false;  ///< Whether it gives a row for each token, marked as an output or not.
 };
 
-/// A way in which a file's tensors differ from those that its family and metadata call for.
-struct TensorFault {
-    enum class Kind : uint8_t { Missing, Misshapen, Unused };
-    Kind kind = Kind::Missing;
+/// A matrix by its tensor's name, without ".weight". Where a tensor holds several, also which rows are meant.
+struct Matrix {
     std::string name;
-    int columns = 0;  ///< The shape that is called for. The rows are 0 where they are free.
-    int rows = 0;
+    int rows;
+    int firstRow = 0;
+    int allRows = rows;
 };
 
-/// The parts that families are made of. Tensor names are those of the current layer, without "blk.N." and
-/// ".weight".
+/// A layer's keys and values, for the later layers that share them.
+struct SharedCache {
+    Value keys;
+    Value values;
+    std::optional<Value> owner = {};  ///< The node of this graph that has cached them, if any has yet.
+};
+
+struct Blueprint;
+
+/// Walks a model's layers and makes their graph. Tensor names are those of the current layer, without
+/// "blk.N."; one that starts with a slash lies outside the layers.
 class Builder {
 public:
     using Layer = Value (*)(Builder& builder, Value hidden);
 
     /// Embedding, layers and output. Throws if a tensor is missing or misshapen.
-    static graph::Graph build(const Hyperparameters& model, const WeightTable& weights, Layer layer,
-                              LayerRange range);
+    static graph::Graph build(const Blueprint& blueprint, const WeightTable& weights,
+                              std::span<const Adapter> adapters, LayerRange range);
     /// Walks the whole model as build() does, but goes on past each fault. In the order that a token meets
     /// them, with the unused tensors last.
-    static std::vector<TensorFault> findFaults(const Hyperparameters& model, const WeightTable& weights,
-                                               Layer layer);
+    static std::vector<TensorFault> findFaults(const Blueprint& blueprint, const WeightTable& weights);
 
-    Value norm(Value input, const char* name);
+    const Hyperparameters& model() const { return model_; }
+    int layer() const { return layer_; }
+    const LayerShape& shape() const { return model_.layers[layer_]; }
+    int width(Value value) const { return graph_.width(value); }
 
-    /// These three add a bias where the file has one.
-    Value queries(Value input);
-    Value keys(Value input);
-    Value values(Value input);
-    /// With `headNorm`, each head is first normalised by itself, with that gain.
-    Value rope(Value input, RopePairs pairs, const char* headNorm = nullptr);
+    bool has(const std::string& name) const { return tensors_.peek(fullName(name)) != nullptr; }
+    std::optional<graph::Weight> find(const std::string& name, int64_t columns, int64_t rows = 1);
+    graph::Weight require(const std::string& name, int64_t columns, int64_t rows = 1);
+    void ignore(const std::string& name) { tensors_.ignoreAllUnder(fullName(name)); }
 
-    /// residual + attn_output(attention).
-    Value attend(Value queries, Value keys, Value values, Value residual);
-    /// hidden + ffn_down(SiLU(ffn_gate) * ffn_up), on the normalised hidden state.
-    Value feedForward(Value hidden);
+    /// For inputs that are up to date; see current().
+    template <class Op>
+    Value add(const Op& op) {
+        return graph_.add(op);
+    }
+    /// Says that in this layer, tokens no longer see each other. If they do not in later layers either, only
+    /// those whose output is wanted go on.
+    void endMixing() { narrowed_ |= layer_ >= lastMixingLayer_; }
+    /// The value's rows for the tokens that go on. The calls below take their inputs through this.
+    Value current(Value value);
+
+    Value norm(Value input, const std::string& name, std::optional<Value> residual = {});
+    Value combine(graph::Combine op);
+    /// These two add a bias where the file has one, and apply the adapters.
+    Value project(Value input, const Matrix& matrix, std::optional<Value> residual = {});
+    Value gated(Value input, const Matrix& matrix, const Matrix& gate, Activation activation);
+    /// residual + the input's projection to the model's width, times its residual scale.
+    Value addBack(Value input, const std::string& name, std::optional<Value> residual);
+
+    /// What the tokens were before the first layer, and their rows of another table.
+    Value embedded();
+    Value lookUp(const std::string& name, int64_t columns);
+    /// The angles for the current layer.
+    Value angles(float growth);
+    std::map<int, SharedCache>& sharedCaches() { return sharedCaches_; }
 
 private:
-    Builder(const Hyperparameters& model, const WeightTable& weights) : model_(model), weights_(weights) {}
+    Builder(const Blueprint& blueprint, const WeightTable& weights, std::span<const Adapter> adapters);
 
-    const LayerShape& shape() const { return model_.layers[layer_]; }
-    void walk(Layer layer, LayerRange range);
-    /// These note a fault, and then give a stand-in of the right shape so that the walk can go on.
-    std::optional<graph::Weight> find(const std::string& name, int columns, int rows);
-    graph::Weight require(const std::string& name, int columns, int rows);
-    graph::Weight standIn(const TensorFault& fault);
-    graph::Linear linear(const char* name, Value input, int rows);
-    graph::Weight embedding();
+    std::string fullName(const std::string& name) const;
+    void walk(Layer addLayer, LayerRange range);
+    Value takeOver(int layer);
+    Value handOver(Value hidden, int layer);
     Value logits(Value hidden);
+    int vocabulary() const;
+    graph::Linear linear(Value input, const Matrix& matrix);
+    std::vector<Adapter::Pair> changesTo(const std::string& name) const;
 
     const Hyperparameters& model_;
-    const WeightTable& weights_;
+    TensorFinder tensors_;
+    std::span<const Adapter> adapters_;
     graph::Graph graph_;
     int layer_ = 0;
-    std::string prefix_;
-    bool selectsOutputs_ = false;
-    std::vector<std::pair<RopeShape, Value>> angles_;
-    std::vector<TensorFault> faults_;
-    std::set<std::string> faultyNames_;
+    int lastMixingLayer_ = 0;
+    bool narrowed_ = false;
+    std::map<Value, Value> selections_;
+    std::map<std::string, Value> lookups_;
+    std::optional<Value> embedded_;
+    std::vector<std::tuple<RopeShape, float, Value>> angles_;
+    std::map<int, SharedCache> sharedCaches_;  ///< By layer.
 };
+
+/// A model without its weights.
+struct Blueprint {
+    Hyperparameters model;
+    Builder::Layer layer;
+};
+
+/// Of the hidden states before a layer. They carry the keys and values that are shared across that point.
+int hiddenWidth(const Hyperparameters& model, int layer);
 
 }  // namespace qs::models

@@ -1,18 +1,25 @@
 #include "models/family.h"
 
+#include <algorithm>
+
 #include "base/strings.h"
-#include "models/keys.h"
 
 namespace qs::models {
 
-const Family& findFamily(const std::string& architecture) {
-    const auto families = {&llama, &qwen2, &qwen3};
-    for (const Family* family : families) {
-        if (family->architecture == architecture) return *family;
+Blueprint readBlueprint(const gguf::Metadata& metadata, const std::string& architecture) {
+    std::vector<std::string_view> known;
+    for (const Family* family : {&gemma2, &gemma3, &gemma4, &gptOss, &granite, &lfm2, &llama, &mistral3,
+                                 &museGlimmer, &phi3, &qwen2, &qwen3, &qwen35, &smollm3}) {
+        known.insert(known.end(), family->architectures.begin(), family->architectures.end());
+        if (std::ranges::count(family->architectures, architecture) == 0) continue;
+        const Keys keys(metadata, architecture);
+        Blueprint blueprint = {family->read(keys), family->layer};
+        requireAllRead(keys);
+        return blueprint;
     }
     throw Unsupported(
         "Quantscope cannot run the architecture '{}'; it runs {}. The file can still be explored.",
-        architecture, joinNames(families, [](const Family* family) { return family->architecture; }));
+        architecture, joinNames(known, std::identity()));
 }
 
 }  // namespace qs::models

@@ -1,100 +1,130 @@
 #include "models/hyperparameters.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
-#include "models/keys.h"
+#include "models/rope_shape.h"
 
 namespace qs::models {
 namespace {
 
-constexpr int maxLayers = 1024;
-constexpr int maxWidth = 1 << 20;
-constexpr int maxHeads = 1024;
 constexpr int maxHeadSize = 2048;
+constexpr int maxTaps = 16;
+constexpr int maxExperts = 2048;
+constexpr int maxUsedExperts = 64;
 constexpr int maxCount = std::numeric_limits<int>::max();
 
-/// YaRN slows the pairs that turn less than once within the original context, keeps the fast ones, and blends
-/// those between.
-void applyYarn(const Keys& keys, double base, double factor, int trainedContext, RopeShape& rope) {
-    keys.requireOff("rope.scaling.yarn_log_multiplier", 0);
-    keys.requireOff("rope.scaling.yarn_ext_factor", 1);
-    const double original = keys.count("rope.scaling.original_context_length", maxCount, trainedContext);
-    const auto pairs = static_cast<double>(rope.frequencies.size());
-    const auto pairWithTurns = [&](double turns) {
-        return pairs * std::log(original / (turns * 2 * std::numbers::pi)) / std::log(base);
-    };
-    const double first =
-        std::max(0.0, std::floor(pairWithTurns(keys.number("rope.scaling.yarn_beta_fast", 32))));
-    const double last =
-        std::min(2 * pairs - 1, std::ceil(pairWithTurns(keys.number("rope.scaling.yarn_beta_slow", 1))));
-    for (size_t pair = 0; pair < rope.frequencies.size(); ++pair) {
-        const double slowed = std::clamp((pair - first) / std::max(0.001, last - first), 0.0, 1.0);
-        rope.frequencies[pair] *= 1 - slowed + slowed / factor;
-    }
-    rope.magnitude *= keys.number("rope.scaling.yarn_attn_factor", 1 + 0.1 * std::log(std::max(factor, 1.0)));
+int windowOf(const Keys& keys, const Habits& habits, int layer) {
+    if (!habits.windowPeriod) return 0;
+    const char* key = "attention.sliding_window_pattern";
+    const int stated = keys.has(key) ? keys.countOrNone(key, maxLayers, layer) : *habits.windowPeriod;
+    const bool slides = keys.isList(key) ? stated > 0 : stated == 0 || (layer + 1) % stated != 0;
+    const int window = keys.countOrNone("attention.sliding_window", maxCount);
+    return slides ? (window > 0 ? window : habits.window) : 0;
 }
 
-RopeShape readRope(const Keys& keys, int keySize, int trainedContext) {
-    const int turned = keys.count("rope.dimension_count", keySize, keySize);
-    const double base = keys.number("rope.freq_base", 10000);
-    if (turned % 2 != 0) keys.refuse("rope.dimension_count");
-    if (base <= 1) keys.refuse("rope.freq_base");
-    keys.requireOff("rope.scaling.alpha", 0);
-
-    RopeShape rope = {{}, static_cast<float>(keys.number("rope.scaling.attn_factor", 1))};
-    for (int pair = 0; pair < turned / 2; ++pair)
-        rope.frequencies.push_back(std::pow(base, -2.0 * pair / turned));
-
-    const std::string scaling = keys.text("rope.scaling.type", "linear");
-    double factor = keys.number("rope.scaling.factor", keys.number("rope.scale_linear", 1));
-    if (factor == 0) factor = 1;
-    if (scaling == "linear") {
-        for (double& frequency : rope.frequencies) frequency /= factor;
-    } else if (scaling == "yarn") {
-        applyYarn(keys, base, factor, trainedContext, rope);
-    } else if (scaling != "none") {
-        keys.refuse("rope.scaling.type");
-    }
-    return rope;
-}
-
-LayerShape readLayer(const Keys& keys, const Hyperparameters& model, size_t layer) {
-    graph::AttentionShape attention;
-    attention.heads = keys.count("attention.head_count", maxHeads, {}, layer);
-    attention.kvHeads = keys.count("attention.head_count_kv", attention.heads, attention.heads, layer);
+void readAttention(const Keys& keys, const Habits& habits, const Hyperparameters& model, int index,
+                   LayerShape& layer) {
+    graph::AttentionShape& attention = layer.attention;
+    layer.window = windowOf(keys, habits, index);
+    attention.heads = keys.count("attention.head_count", maxHeads, {}, index);
+    attention.kvHeads = keys.count("attention.head_count_kv", attention.heads, attention.heads, index);
     if (attention.heads % attention.kvHeads != 0) keys.refuse("attention.head_count_kv");
-    attention.keySize = keys.count("attention.key_length", maxHeadSize, model.width / attention.heads, layer);
-    attention.valueSize =
-        keys.count("attention.value_length", maxHeadSize, model.width / attention.heads, layer);
+    const auto headSize = [&](const char* usual, const char* inWindows) {
+        const bool differs = layer.window > 0 && keys.has(inWindows);
+        return keys.count(differs ? inWindows : usual, maxHeadSize, model.width / attention.heads, index);
+    };
+    attention.keySize = headSize("attention.key_length", "attention.key_length_swa");
+    attention.valueSize = headSize("attention.value_length", "attention.value_length_swa");
     const double scale = keys.number("attention.scale", 0);
-    return {attention, static_cast<float>(scale > 0 ? scale : 1 / std::sqrt(attention.keySize)),
-            readRope(keys, attention.keySize, model.trainedContext),
-            keys.count("feed_forward_length", maxWidth, {}, layer)};
+    layer.attentionScale = static_cast<float>(scale > 0 ? scale : 1 / std::sqrt(attention.keySize));
+    const char* pattern = "attention.rope_pattern";
+    if (!keys.isList(pattern) || keys.countOrNone(pattern, 1, index) == 1)
+        layer.rope = readRope(keys, habits, layer, model.originalContext);
 }
 
 }  // namespace
 
-Hyperparameters readHyperparameters(const gguf::Metadata& metadata, const std::string& architecture) {
-    const Keys keys(metadata, architecture);
-    for (const char* key : {"expert_count", "attention.max_alibi_bias", "attention.clamp_kqv",
-                            "attn_logit_softcapping", "final_logit_softcapping"}) {
-        keys.requireOff(key, 0);
-    }
-    keys.requireOff("attention.causal", 1);
-
+Hyperparameters readHyperparameters(const Keys& keys, const Habits& habits) {
+    keys.requireReadOrOff("attention.causal", 1);
     Hyperparameters model;
     model.width = keys.count("embedding_length", maxWidth);
     model.trainedContext = keys.count("context_length", maxCount);
+    model.originalContext = keys.countOrNone("rope.scaling.original_context_length", maxCount);
+    if (model.originalContext == 0) model.originalContext = model.trainedContext;
     model.epsilon = static_cast<float>(keys.number("attention.layer_norm_rms_epsilon"));
-    const int layers = keys.count("block_count", maxLayers);
-    for (int layer = 0; layer < layers; ++layer) model.layers.push_back(readLayer(keys, model, layer));
-    // Within its window, sliding attention is the same as full attention.
-    const double window = keys.number("attention.sliding_window", 0);
-    if (window >= 1 && window < model.trainedContext) model.trainedContext = static_cast<int>(window);
+    const int blocks = keys.count("block_count", maxLayers);
+    model.draftLayers = keys.countOrNone("nextn_predict_layers", blocks - 1);
+    for (int index = 0; index < blocks - model.draftLayers; ++index) {
+        LayerShape layer;
+        layer.recurrent =
+            habits.hasRecurrentLayers && keys.countOrNone("attention.head_count_kv", maxHeads, index) == 0;
+        if (!layer.recurrent) readAttention(keys, habits, model, index, layer);
+        const bool hasExperts = keys.isList("expert_feed_forward_length") ||
+                                keys.countOrNone("expert_feed_forward_length", maxWidth) > 0;
+        layer.feedForward = hasExperts ? keys.countOrNone("feed_forward_length", maxWidth, index)
+                                       : keys.count("feed_forward_length", maxWidth, {}, index);
+        model.layers.push_back(std::move(layer));
+    }
+    // Where we cannot tell which layers slide, the model is right within its window.
+    const int window = habits.windowPeriod ? 0 : keys.countOrNone("attention.sliding_window", maxCount);
+    if (window > 0) model.trainedContext = std::min(model.trainedContext, window);
     return model;
+}
+
+void readExperts(const Keys& keys, Hyperparameters& model, int firstLayer) {
+    ExpertsShape& experts = model.experts;
+    experts.count = keys.countOrNone("expert_count", maxExperts);
+    if (experts.count == 0) return;
+    if (keys.isList("expert_used_count")) keys.refuse("expert_used_count");
+    experts.used = keys.count("expert_used_count", std::min(experts.count, maxUsedExperts));
+    const double scale = keys.number("expert_weights_scale", 0);
+    experts.scale = scale > 0 ? static_cast<float>(scale) : 1;
+    constexpr int sigmoid = 2;
+    const int scoring = keys.countOrNone("expert_gating_func", maxCount);
+    if (scoring > sigmoid + 1) keys.refuse("expert_gating_func");
+    if (scoring == sigmoid) experts.scoring = graph::Route::Scoring::Sigmoid;
+    keys.requireReadOrOff("expert_weights_norm", 1);
+    for (const char* key : {"expert_group_count", "expert_group_used_count"}) {
+        if (keys.countOrNone(key, maxCount) > 1) keys.refuse(key);
+    }
+    for (size_t index = firstLayer; index < model.layers.size(); ++index) {
+        LayerShape& layer = model.layers[index];
+        layer.expertSize = keys.count("expert_feed_forward_length", maxWidth, layer.feedForward, index);
+    }
+}
+
+int readTaps(const Keys& keys, const char* key) {
+    const int taps = keys.count(key, maxTaps);
+    if (taps == 1) keys.refuse(key);
+    return taps;
+}
+
+Hyperparameters readGemma(const Keys& keys, const Habits& habits, size_t layersOf27b) {
+    Hyperparameters model = readHyperparameters(keys, habits);
+    model.activation = graph::Activation::Gelu;
+    model.embeddingScale = std::sqrt(static_cast<float>(model.width));
+    model.logitCap = static_cast<float>(keys.number("final_logit_softcapping", 0));
+    if (model.layers.size() != layersOf27b || keys.has("attention.scale")) return model;
+    for (LayerShape& layer : model.layers)
+        layer.attentionScale = std::sqrt(static_cast<float>(layer.attention.heads) / model.width);
+    return model;
+}
+
+void requireAllRead(const Keys& keys) {
+    for (const char* key :
+         {"attention.clamp_kqv", "attention.kv_lora_rank", "attention.kv_source_map",
+          "attention.max_alibi_bias", "attention.recurrent_layers", "attention.shared_kv_layers",
+          "attention.temperature_scale", "attn_logit_softcapping", "decision.block_count",
+          "embedding_length_per_layer_input", "expert_count", "final_logit_sigmoid_capping",
+          "final_logit_softcapping", "realtime_delay_tokens", "rope.scaling.alpha",
+          "router_logit_softcapping", "swiglu_clamp", "swiglu_clamp_exp", "swiglu_clamp_shexp"}) {
+        keys.requireReadOrOff(key, 0);
+    }
+    for (const char* key : {"attention.output_scale", "attention.value_scale", "embedding_scale",
+                            "logit_scale", "num_loops", "residual_scale"}) {
+        keys.requireReadOrOff(key, 1);
+    }
 }
 
 }  // namespace qs::models

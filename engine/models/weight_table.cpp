@@ -1,16 +1,9 @@
 #include "models/weight_table.h"
 
-#include <set>
-
 #include "base/error.h"
 #include "gguf/layout.h"
 
 namespace qs::models {
-namespace {
-
-constexpr uint64_t maxSide = 1 << 24;
-
-}  // namespace
 
 bool isBesideTheModel(const gguf::Tensor& tensor) {
     return tensor.name.starts_with("v.") || tensor.name.starts_with("a.") || tensor.name.starts_with("mm.");
@@ -39,16 +32,11 @@ WeightTable shapesOf(const gguf::File& file) {
     return table;
 }
 
-std::vector<std::string> unusedWeights(const WeightTable& weights, const graph::Graph& graph) {
-    std::set<std::string_view> used;
-    for (const graph::Node& node : graph.nodes()) {
-        for (const graph::Weight& weight : node.weights) used.insert(weight.name);
-    }
-    std::vector<std::string> unused;
-    for (const auto& [name, weight] : weights) {
-        if (!used.contains(name)) unused.push_back(name);
-    }
-    return unused;
+graph::Weight rowsOf(graph::Weight weight, int first, int count) {
+    if (weight.data) weight.data += first * weight.rowBytes();
+    weight.firstRow += first;
+    weight.rows = count;
+    return weight;
 }
 
 }  // namespace qs::models

@@ -7,6 +7,9 @@
 
 namespace qs::models {
 
+/// The most rows or columns of a weight.
+constexpr int maxSide = 1 << 24;
+
 /// Views of a model's tensors by name. Whoever holds a table keeps the files that it points into open.
 using WeightTable = std::map<std::string, graph::Weight>;
 
@@ -18,7 +21,7 @@ WeightTable weightsOf(const gguf::File& file);
 /// Without data, so that a damaged file has a table too. A shape that no weight can have becomes 0 x 0.
 WeightTable shapesOf(const gguf::File& file);
 
-/// The names of the weights that `graph` never reads.
-std::vector<std::string> unusedWeights(const WeightTable& weights, const graph::Graph& graph);
+/// Some of a weight's rows.
+graph::Weight rowsOf(graph::Weight weight, int first, int count);
 
 }  // namespace qs::models

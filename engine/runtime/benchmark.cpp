@@ -20,11 +20,14 @@ Speed measureSpeed(Context& context, const Workload& workload, int repetitions, 
     };
     progress.update(message("Warming up"), 0, 0);
     feed(workload.depth, 0);
+    context.markTurn(workload.depth);
     pass(std::min(workload.generated, 1));
 
     Speed speed;
     for (int repetition = 0; repetition < repetitions; ++repetition) {
         progress.update(message("Timing"), repetition, repetitions);
+        const int kept = context.rewind(workload.depth);
+        feed(workload.depth - kept, kept);
         const Stopwatch watch;
         pass(workload.generated);
         speed.samples.push_back((workload.prompt + workload.generated) / watch.seconds());
@@ -34,20 +37,6 @@ Speed measureSpeed(Context& context, const Workload& workload, int repetitions, 
     for (const double sample : speed.samples) squares += (sample - speed.mean) * (sample - speed.mean);
     speed.deviation = std::sqrt(squares / std::max(repetitions - 1, 1));
     return speed;
-}
-
-TokenCost tokenCost(const Model& model) {
-    TokenCost cost;
-    const graph::Graph graph = model.graph();
-    for (const graph::Node& node : graph.nodes()) {
-        if (!std::holds_alternative<graph::MatMul>(node.op)) continue;
-        for (const graph::Weight& weight : node.weights) {
-            cost.decodeBytes += weight.bytes();
-            if (node.rows == graph::Rows::Tokens)
-                cost.prefillMultiplyAdds += static_cast<uint64_t>(weight.rows) * weight.columns;
-        }
-    }
-    return cost;
 }
 
 }  // namespace qs::runtime

@@ -21,11 +21,4 @@ struct Speed {
 /// Times seeded random tokens after a warm-up, with no sampling.
 Speed measureSpeed(Context& context, const Workload& workload, int repetitions, const Progress& progress);
 
-/// The matrix work that one token cannot avoid.
-struct TokenCost {
-    uint64_t decodeBytes = 0;
-    uint64_t prefillMultiplyAdds = 0;
-};
-TokenCost tokenCost(const Model& model);
-
 }  // namespace qs::runtime

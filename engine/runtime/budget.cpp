@@ -23,9 +23,13 @@ std::string verdictOn(const Budget& budget) {
     const Pool& ram = budget.ram;
     const Pool& vram = budget.vram;
     if (budget.fit == Fit::Slow) {
+        // As if a token were as likely to need one weight as another.
+        const double missed = static_cast<double>(ram.excess()) / static_cast<double>(ram.weights);
+        const auto perToken =
+            static_cast<uint64_t>(missed * static_cast<double>(std::min(budget.traffic.ram, ram.weights)));
         return message(
-            "Runs slowly: {} of the weights do not stay in RAM, and are read from disk again and again.",
-            formatBytes(ram.excess()));
+            "Runs slowly: {} of the weights do not stay in RAM, so each token reads about {} from disk.",
+            formatBytes(ram.excess()), formatBytes(perToken));
     }
     if (budget.fit == Fit::No) {
         const uint64_t ramShort =
@@ -95,6 +99,10 @@ int Budgeter::layers() const {
     return sizer_->layers;
 }
 
+int Budgeter::expertLayers() const {
+    return sizer_->expertLayers;
+}
+
 int Budgeter::trainedContext() const {
     return sizer_->trainedContext;
 }
@@ -102,8 +110,13 @@ int Budgeter::trainedContext() const {
 Budget Budgeter::plan(const ContextOptions& options, const Machine& machine) const {
     if (options.gpuLayers && *options.gpuLayers < 0)
         throw Error("The number of GPU layers is {}; it cannot be negative.", *options.gpuLayers);
+    if (options.cpuExperts.value_or(0) < 0)
+        throw Error("The number of layers with experts on the CPU is {}; it cannot be negative.",
+                    options.cpuExperts.value_or(0));
+    const std::shared_ptr<const Sizer> adapted = sizer_->adapted(options.adapters);
     const bool needsNoDevice = options.gpuLayers == 0 && machine.devices.empty();
-    const Fitter fitter(*sizer_, machine, needsNoDevice ? nullptr : machine.choose(options.device));
+    const Fitter fitter(adapted ? *adapted : *sizer_, machine,
+                        needsNoDevice ? nullptr : machine.choose(options.device));
     Budget budget = fitter.fit(options);
     budget.verdict = verdictOn(budget);
     if (budget.fit != Fit::Fits) {
@@ -119,8 +132,8 @@ Budget Budgeter::plan(const ContextOptions& options, const Machine& machine) con
     return budget;
 }
 
-std::vector<bool> Budgeter::onGpu(int gpuLayers) const {
-    return sizer_->onGpu(gpuLayers);
+std::vector<bool> Budgeter::onGpu(int gpuLayers, int cpuExperts) const {
+    return sizer_->onGpu(gpuLayers, cpuExperts);
 }
 
 Machine afterUnloading(Machine machine, const Budget& loaded) {

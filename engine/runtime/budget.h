@@ -52,7 +52,7 @@ struct Traffic {
 };
 
 struct Budget {
-    /// As asked, with `length` and `gpuLayers` decided, and `device` too if there is one.
+    /// As asked, with `length` and `gpuLayers` decided, and `device` and `cpuExperts` too where they apply.
     ContextOptions options;
     /// Where GPU layers go, or would go if there were any.
     std::optional<vulkan::DeviceInfo> device;
@@ -89,14 +89,17 @@ public:
 
     /// The output layer counts as one.
     int layers() const;
+    /// The most that `cpuExperts` can be; 0 for a model without experts.
+    int expertLayers() const;
     int trainedContext() const;
 
     /// What the options leave open is filled in to fit with headroom: that is "Fit for me". Throws only for
-    /// an option that is out of range, or a device that is absent or unusable.
+    /// an option that is out of range, an adapter that cannot be used, or a device that is absent or
+    /// unusable.
     Budget plan(const ContextOptions& options, const Machine& machine) const;
 
     /// For each of the file's tensors, whether the GPU holds it.
-    std::vector<bool> onGpu(int gpuLayers) const;
+    std::vector<bool> onGpu(int gpuLayers, int cpuExperts = 0) const;
 
 private:
     std::shared_ptr<const Sizer> sizer_;

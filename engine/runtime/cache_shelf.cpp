@@ -1,7 +1,5 @@
 #include "runtime/cache_shelf.h"
 
-#include "runtime/context.h"
-
 namespace qs::runtime {
 
 void CacheShelf::setLimit(uint64_t bytes) {
@@ -22,26 +20,21 @@ void CacheShelf::exchange(Context& context, CachedText& cached, uint64_t leaving
                                    [&](const Entry& entry) { return entry.conversation == coming; });
     if (kept != entries_.end()) found.splice(found.end(), entries_, kept);
 
-    const size_t size = context.cacheBytes(cached.size());
-    const uint64_t needed = size + (found.empty() ? 0 : found.front().memory.size());
+    const uint64_t size = context.savedBytes(cached.size());
+    const uint64_t needed = size + (found.empty() ? 0 : found.front().bytes);
     if (size > 0 && needed <= limit_) {
         shrinkTo(limit_ - needed, mostConversations - 1);
-        // Shelved only once it is whole, as a GPU may fail halfway.
-        std::list<Entry> copy;
-        Pages& memory = copy.emplace_back(leaving, cached, size).memory;
-        memory.preferHugePages();
-        context.copyCache(graph::CacheCopy::Out, cached.size(), memory.data());
-        entries_.splice(entries_.end(), copy);
+        entries_.push_back({leaving, cached, context.save(cached.size()), size});
     }
     if (found.empty()) return;
     cached = {};
-    context.copyCache(graph::CacheCopy::In, found.front().text.size(), found.front().memory.data());
+    context.restore(found.front().saved);
     cached = std::move(found.front().text);
 }
 
 uint64_t CacheShelf::held() const {
     uint64_t total = 0;
-    for (const Entry& entry : entries_) total += entry.memory.size();
+    for (const Entry& entry : entries_) total += entry.bytes;
     return total;
 }
 

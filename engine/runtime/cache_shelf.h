@@ -3,12 +3,10 @@
 #include <list>
 #include <mutex>
 
-#include "base/pages.h"
 #include "runtime/cached_text.h"
+#include "runtime/context.h"
 
 namespace qs::runtime {
-
-class Context;
 
 /// Copies in RAM of the caches of conversations that are not in the context now. It starts with no room.
 class CacheShelf {
@@ -25,12 +23,10 @@ public:
 
 private:
     struct Entry {
-        Entry(uint64_t owner, CachedText tokens, size_t size)
-            : conversation(owner), text(std::move(tokens)), memory(size) {}
-
         uint64_t conversation;
         CachedText text;
-        Pages memory;
+        Context::Saved saved;
+        uint64_t bytes;
     };
 
     uint64_t held() const;

@@ -8,7 +8,7 @@ namespace qs::runtime {
 
 Context::Context(std::shared_ptr<const Model> model, const ContextOptions& options, models::LayerRange range,
                  const cpu::KernelSet& kernels, const Progress& progress)
-    : model_(std::move(model)), startsFromHidden_(range.first > 0 || range.embedded) {
+    : model_(Model::adapted(std::move(model), options.adapters)) {
     loadWithFallback(model_, options, range, progress, [&](const Setup& decided) {
         setup_ = decided;
         load(place(*model_, setup_.options, setup_.device, range, kernels), progress);
@@ -24,9 +24,12 @@ void Context::load(Placement placement, const Progress& progress) {
     // Reading a page maps its neighbours too, so some come back after their release.
     if (setup_.device) weights.releaseRest();
     weights.warm(progress);
-    model_->file().throwIfChanged();
+    model_->throwIfChanged();
 
+    const graph::Node& first = placement.stages.front().graph.nodes().front();
+    hiddenWidth_ = std::holds_alternative<graph::HiddenInput>(first.op) ? first.width : 0;
     limits_ = placement.limits;
+    timeline_ = {placement.recall, limits_.sequences, placement.checkpoints};
     setup_.options.threads = placement.threads;
     setup_.planned = placement.footprints;
     setup_.allocated = pipeline.allocated();
@@ -37,9 +40,49 @@ void Context::load(Placement placement, const Progress& progress) {
 
 std::span<float> Context::run(const graph::Batch& batch, const std::stop_token& stop) {
     validate(batch);
-    const std::span<float> rows = pipeline_->run(batch, stop);
-    model_->file().throwIfChanged();
+    if (stop.stop_requested()) throw Cancelled();
+    timeline_.begin(batch.tokens);
+    // Half a pass would spoil recurrent state, and one token is sooner finished than replayed from a
+    // checkpoint.
+    const bool finishes = timeline_.hasRecurrentState() && batch.tokens.size() == 1;
+    const std::span<float> rows = pipeline_->run(batch, finishes ? std::stop_token() : stop);
+    model_->throwIfChanged();
+    timeline_.complete();
     return rows;
+}
+
+int Context::rewind(int position) {
+    if (timeline_.canGoOnFrom(position)) return position;
+    return timeline_.returnTo(position, [&](const Timeline::Checkpoint& checkpoint) {
+        pipeline_->copyCache(graph::CacheCopy::In, {checkpoint.track.end, true}, checkpoint.copy->data());
+    });
+}
+
+void Context::checkpoint(int position, Timeline::Occasion occasion) {
+    if (timeline_.wantsCheckpoint(position, occasion))
+        timeline_.addCheckpoint(position, occasion, [&] { return copyOut({position, true}); });
+}
+
+std::shared_ptr<const Pages> Context::copyOut(graph::CachePart part) {
+    const auto copy = std::make_shared<Pages>(pipeline_->cacheBytes(part));
+    copy->preferHugePages();
+    pipeline_->copyCache(graph::CacheCopy::Out, part, copy->data());
+    return copy;
+}
+
+uint64_t Context::savedBytes(int positions) const {
+    return positions > 0 ? pipeline_->cacheBytes({positions}) + timeline_.checkpointBytes() : 0;
+}
+
+Context::Saved Context::save(int positions) {
+    return {positions, copyOut({positions}), timeline_};
+}
+
+void Context::restore(const Saved& saved) {
+    // A GPU may fail halfway.
+    timeline_.returnTo(0, {});
+    pipeline_->copyCache(graph::CacheCopy::In, {saved.positions}, saved.caches->data());
+    timeline_ = saved.timeline;
 }
 
 std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Outputs outputs,
@@ -54,10 +97,11 @@ std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Ou
     std::span<float> rows;
     for (int done = 0; done < count;) {
         const int first = done;
+        checkpoint(position + first, Timeline::Occasion::Interval);
         batch_.clear();
         for (const int end = std::min(count, done + step); done < end; ++done) {
-            batch_.push_back(
-                {tokens[done], 0, position + done, outputs == Outputs::All || done + 1 == count});
+            batch_.push_back({tokens[done], 0, position + done,
+                              outputs == Outputs::All || (outputs == Outputs::Last && done + 1 == count)});
         }
         graph::Batch batch{batch_};
         if (onAdvance) {
@@ -73,7 +117,7 @@ std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Ou
 }
 
 void Context::validate(const graph::Batch& batch) const {
-    const size_t hidden = startsFromHidden_ ? batch.tokens.size() * model_->hyperparameters().width : 0;
+    const size_t hidden = batch.tokens.size() * hiddenWidth_;
     bool fits = std::ssize(batch.tokens) <= limits_.batch && batch.hidden.size() == hidden;
     int outputs = 0;
     for (const graph::BatchToken& token : batch.tokens) {

@@ -5,6 +5,7 @@
 #include "runtime/mapped_weights.h"
 #include "runtime/pipeline.h"
 #include "runtime/setup.h"
+#include "runtime/timeline.h"
 
 namespace qs::runtime {
 
@@ -19,14 +20,17 @@ public:
     const Model& model() const { return *model_; }
     const graph::Limits& limits() const { return limits_; }
     const Setup& setup() const { return setup_; }
+    /// Of the hidden states that it starts from; 0 if it starts from tokens.
+    int hiddenWidth() const { return hiddenWidth_; }
 
     /// One forward pass. Gives a row for each token marked as an output, valid until the next pass.
-    /// A token overwrites its position in the cache, and whatever lay after it no longer counts.
+    /// A token overwrites its position in the cache, and whatever lay after it no longer counts. To go back,
+    /// ask rewind() first: not every cache can.
     std::span<float> run(const graph::Batch& batch, const std::stop_token& stop = {});
 
     /// Called after each batch with the number of tokens done and that batch's output rows.
     using BatchDone = std::function<void(int done, std::span<float> rows)>;
-    enum class Outputs { Last, All };
+    enum class Outputs { None, Last, All };
 
     /// Runs any number of tokens in sequence 0 from `position` on, in batches. Gives the last batch's rows.
     /// Within a batch, `onAdvance` is told how many tokens the work so far amounts to.
@@ -34,22 +38,37 @@ public:
                           const BatchDone& onBatch = {}, const std::stop_token& stop = {},
                           const std::function<void(int done)>& onAdvance = {});
 
-    /// What the first `positions` of sequence 0 take in the cache, and a copy of those to or from RAM.
-    size_t cacheBytes(int positions) const { return pipeline_->cacheBytes(positions); }
-    void copyCache(graph::CacheCopy way, int positions, uint8_t* memory) {
-        pipeline_->copyCache(way, positions, memory);
-    }
+    // The rest is about sequence 0, and ends the life of the last pass's rows.
+
+    /// Makes ready to go on from `position`, or else from as little before it as can be. Says from where.
+    int rewind(int position);
+    bool keepsCheckpoints() const { return timeline_.keepsCheckpoints(); }
+    /// Sees to it that rewind() can come back to `position`, which is the next to run.
+    void markTurn(int position) { checkpoint(position, Timeline::Occasion::Turn); }
+
+    /// A copy in RAM of all that the caches hold of the first `positions`.
+    struct Saved {
+        int positions;
+        std::shared_ptr<const Pages> caches;
+        Timeline timeline;
+    };
+    uint64_t savedBytes(int positions) const;
+    Saved save(int positions);
+    void restore(const Saved& saved);
 
 private:
     void load(Placement placement, const Progress& progress);
+    void checkpoint(int position, Timeline::Occasion occasion);
+    std::shared_ptr<const Pages> copyOut(graph::CachePart part);
     void validate(const graph::Batch& batch) const;
 
     std::shared_ptr<const Model> model_;
-    bool startsFromHidden_;
+    int hiddenWidth_ = 0;
     graph::Limits limits_;
     Setup setup_;
     std::optional<MappedWeights> weights_;
     std::optional<Pipeline> pipeline_;
+    Timeline timeline_;
     std::vector<graph::BatchToken> batch_;
 };
 

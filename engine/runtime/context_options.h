@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "graph/cache_types.h"
 
@@ -15,6 +17,13 @@ constexpr int defaultLength(int trainedContext) {
     return std::min(trainedContext, 8192);
 }
 
+/// A LoRA adapter, and how much of its change is applied.
+struct AdapterChoice {
+    std::filesystem::path path;
+    float scale = 1;
+    bool operator==(const AdapterChoice&) const = default;
+};
+
 struct ContextOptions {
     int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192 and as far as it fits.
     int batch = 512;
@@ -27,6 +36,11 @@ struct ContextOptions {
     std::optional<int> gpuLayers = {};
     std::optional<int> device = {};  ///< If none is given, the best one that is not software.
     Residency residency = Residency::OnDemand;
+    /// The experts of the first so many layers stay on the CPU, wherever the rest of those layers is. None
+    /// given means as few as must where `gpuLayers` is open too, and else 0.
+    std::optional<int> cpuExperts = {};
+    std::vector<AdapterChoice> adapters = {};
+    bool keepsCheckpoints = true;  ///< Where the caches cannot simply go back; see Timeline.
 
     bool operator==(const ContextOptions&) const = default;
 };

@@ -106,6 +106,7 @@ private:
         shortage_ = failure.what();
         firstLayers_ = std::max(firstLayers_, layers);
         next_.gpuLayers = layers * 3 / 4;
+        next_.cpuExperts = tried.cpuExperts;
         // Else a longer context could take up what the layers leave.
         next_.length = tried.length;
     }

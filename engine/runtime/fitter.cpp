@@ -80,6 +80,14 @@ Fit judge(const Budget& budget) {
     return budget.ram.excess() > budget.evictable() ? Fit::No : Fit::Slow;
 }
 
+std::string adviceToSplit(const Budget& split) {
+    if (split.gpuLayers == 0) return message("Keep all layers on the CPU.");
+    const int experts = split.options.cpuExperts.value_or(0);
+    if (experts == 0) return message("Put {} of {} layers on the GPU.", split.gpuLayers, split.layers);
+    return message("Put {} of {} layers on the GPU, and keep the experts of {} on the CPU.", split.gpuLayers,
+                   split.layers, experts);
+}
+
 }  // namespace
 
 Fitter::Fitter(const Sizer& sizer, const Machine& machine, const vulkan::DeviceInfo* device)
@@ -91,6 +99,9 @@ Budget Fitter::assess(const ContextOptions& options) const {
     budget.layers = sizer_.layers;
     budget.gpuLayers = device_ ? std::min(options.gpuLayers.value_or(0), budget.layers) : 0;
     budget.options.gpuLayers = budget.gpuLayers;
+    budget.options.cpuExperts.reset();
+    if (sizer_.expertLayers > 0)
+        budget.options.cpuExperts = std::min(options.cpuExperts.value_or(0), sizer_.expertLayers);
     budget.trainedContext = sizer_.trainedContext;
     budget.estimated = !sizer_.whyEstimated.empty();
     budget.traffic.depth = std::clamp(options.length, 0, typicalDepth);
@@ -119,6 +130,15 @@ Budget Fitter::withMostLayers(ContextOptions options) const {
         }
     };
     const int all = device_ ? sizer_.layers : 0;
+    // A token reads few of the experts' bytes and all of the others, so the experts leave the GPU first.
+    if (const int layers = sizer_.expertLayers; all > 0 && layers > 0 && !options.cpuExperts) {
+        const auto passesWithExperts = [&](int onGpu) {
+            options.cpuExperts = layers - onGpu;
+            return passes(all);
+        };
+        const int onGpu = passesWithExperts(0) ? largestThat(0, layers, passesWithExperts) : 0;
+        options.cpuExperts = layers - onGpu;
+    }
     const int most = all == 0 || passes(all) ? all : largestThat(0, all - 1, passes);
     options.gpuLayers = most;
     return assess(options);
@@ -172,10 +192,10 @@ std::vector<Remedy> Fitter::remedies(const Budget& budget) const {
         return assess(options);
     };
 
-    const Budget split = withMostLayers(budget.options);
-    offer(split, split.gpuLayers == 0
-                     ? message("Keep all layers on the CPU.")
-                     : message("Put {} of {} layers on the GPU.", split.gpuLayers, split.layers));
+    ContextOptions open = budget.options;
+    open.cpuExperts = std::nullopt;
+    const Budget split = withMostLayers(open);
+    offer(split, adviceToSplit(split));
     if (const auto shorter = withLongestContext(budget))
         offer(*shorter, message("Shorten the context to {} tokens.", shorter->options.length));
     for (const graph::CacheType type : {graph::CacheType::Q8_0, graph::CacheType::Q4_0}) {
@@ -192,7 +212,6 @@ std::vector<Remedy> Fitter::remedies(const Budget& budget) const {
     }
     if (!found.empty()) return found;
 
-    ContextOptions open = budget.options;
     open.length = 0;
     open.gpuLayers = std::nullopt;
     const Budget both = fit(open);

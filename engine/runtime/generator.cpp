@@ -11,6 +11,9 @@ namespace {
 
 using text::Token;
 
+/// A turn is marked this far before a prompt's end, as the next prompt often begins the reply in another way.
+constexpr int promptTail = cpu::smallBatch;
+
 /// Turns the chosen tokens into a reply's text and odds.
 class ReplyWriter {
 public:
@@ -103,21 +106,31 @@ std::span<float> Generator::readPrompt(const text::Tokenizer& tokenizer, const P
     reply.promptTokens = static_cast<int>(tokens.size());
     // The last token always runs, for its logits.
     cached_.keepPrefixOf(std::span(tokens).first(tokens.size() - 1));
+    cached_.keepPrefixOf(std::span(tokens).first(context_.rewind(cached_.size())));
     reply.cachedTokens = cached_.size();
 
-    const auto fresh = std::span(tokens).subspan(reply.cachedTokens);
-    const auto report = [&](int done) {
-        if (options.onPrompt) options.onPrompt(done, static_cast<int>(fresh.size()));
+    const auto upTo = [&](int end) { return std::span(tokens).first(end).subspan(cached_.size()); };
+    const auto report = [&](int end) {
+        if (options.onPrompt)
+            options.onPrompt(end - reply.cachedTokens, reply.promptTokens - reply.cachedTokens);
     };
-    const auto record = [&](int done, std::span<float>) {
-        const auto upTo = [&](int end) { return std::span(tokens).first(end).subspan(cached_.size()); };
-        const int end = reply.cachedTokens + done;
+    const auto record = [&](int end) {
         remember(upTo(std::clamp(startsAt, cached_.size(), end)), CachedText::Origin::Prompt);
         remember(upTo(end), CachedText::Origin::Model);
-        report(done);
+        report(end);
     };
-    record(0, {});
-    return context_.feed(fresh, reply.cachedTokens, Context::Outputs::Last, record, options.stop, report);
+    const auto feedUpTo = [&](int end, Context::Outputs outputs) {
+        const int from = cached_.size();
+        return context_.feed(
+            upTo(end), from, outputs, [&](int done, std::span<float>) { record(from + done); }, options.stop,
+            [&](int done) { report(from + done); });
+    };
+    record(reply.cachedTokens);
+    if (const int turn = startsAt - promptTail; context_.keepsCheckpoints() && turn >= cached_.size()) {
+        feedUpTo(turn, Context::Outputs::None);
+        context_.markTurn(turn);
+    }
+    return feedUpTo(reply.promptTokens, Context::Outputs::Last);
 }
 
 Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt,

@@ -128,6 +128,7 @@ std::string identityOf(const Model& model, const vulkan::DeviceInfo& device, Cac
     std::string identity =
         fmt::format("{}\n{} {}\n{} {}", device.identity, vulkan::pathName(device.features.path),
                     device.features.subgroupSize, cacheTypeName(cache.keys), cacheTypeName(cache.values));
+    for (const models::Adapter& adapter : model.adapters()) identity += gguf::stampsOf(adapter.file());
     return identity + gguf::stampsOf(model.file());
 }
 
@@ -142,9 +143,8 @@ std::optional<Comparison> firstFailure(const std::vector<Comparison>& comparison
 std::vector<Comparison> checkOps(const Model& model, const vulkan::DeviceInfo& device, CacheTypes cache,
                                  const Progress& progress) {
     const auto keptOpen = vulkan::Device::open(device);
-    const Graph graph = model.graph();
-    // A table that is not tied is only ever looked up on the CPU.
-    const auto probes = distinctProbes(graph, model.tiesEmbedding());
+    const Graph graph = divideForGpu(model.graph(), 0).main;
+    const auto probes = distinctProbes(graph);
     std::vector<Comparison> comparisons;
     for (size_t index = 0; index < probes.size(); ++index) {
         progress.update(message("Checking the GPU against the CPU"), index, probes.size());

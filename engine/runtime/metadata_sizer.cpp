@@ -97,7 +97,7 @@ public:
         budget.vram.compute = budget.gpuLayers > 0 ? compute : 0;
     }
 
-    std::vector<bool> onGpu(int gpuLayers) const override {
+    std::vector<bool> onGpu(int gpuLayers, int) const override {
         std::vector<bool> held;
         for (const int layer : layerOf_) held.push_back(layer >= std::max(0, layers - gpuLayers));
         return held;

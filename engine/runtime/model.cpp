@@ -12,7 +12,9 @@ std::string runnableArchitecture(const gguf::File& file) {
                 "This file is a vision or audio projector, not a language model. Open the model that it came "
                 "with.");
         case gguf::Kind::Adapter:
-            throw Error("This file is an adapter, not a whole model. Open its base model.");
+            throw Error(
+                "This file is an adapter, not a whole model. Open its base model, and add the adapter to "
+                "that.");
         case gguf::Kind::Imatrix:
             throw Error(
                 "This file is an importance matrix, not a model. Open the model that it was made from.");
@@ -33,25 +35,29 @@ std::string runnableArchitecture(const gguf::File& file) {
 }
 
 /// A tensor that the graph never reads means a feature that we would leave out.
-void requireAllUsed(const models::WeightTable& weights, const graph::Graph& graph) {
-    const std::vector<std::string> unused = models::unusedWeights(weights, graph);
+void requireAllUsed(const models::Blueprint& blueprint, const models::WeightTable& weights) {
+    const std::vector<models::TensorFault> unused = models::Builder::findFaults(blueprint, weights);
     if (unused.empty()) return;
     throw Error(
         "Quantscope does not know what to do with the tensor {} ({} unused in all), so the model would run "
         "wrongly.",
-        unused.front(), unused.size());
+        unused.front().name, unused.size());
 }
 
 }  // namespace
 
 Model::Model(std::shared_ptr<const gguf::File> file)
     : file_(std::move(file)),
-      family_(models::findFamily(runnableArchitecture(*file_))),
-      hyperparameters_(models::readHyperparameters(file_->metadata(), std::string(family_.architecture))),
+      blueprint_(models::readBlueprint(file_->metadata(), runnableArchitecture(*file_))),
       weights_(models::weightsOf(*file_)) {
-    const graph::Graph whole = graph();
-    requireAllUsed(weights_, whole);
-    vocabulary_ = whole.nodes().back().width;
+    // This throws for the other kinds of fault.
+    vocabulary_ = graph().nodes().back().width;
+    requireAllUsed(blueprint_, weights_);
+}
+
+void Model::throwIfChanged() const {
+    file_->throwIfChanged();
+    for (const models::Adapter& adapter : adapters_) adapter.file().throwIfChanged();
 }
 
 void Model::requireToken(int32_t token) const {
@@ -65,8 +71,23 @@ std::shared_ptr<const Model> Model::with(const models::WeightTable& replacements
     return copy;
 }
 
+std::shared_ptr<const Model> Model::adapted(std::shared_ptr<const Model> model,
+                                            const std::vector<AdapterChoice>& choices) {
+    if (choices == model->choices_) return model;
+    const auto copy = std::make_shared<Model>(*model);
+    copy->choices_ = choices;
+    copy->adapters_.clear();
+    for (const AdapterChoice& choice : choices) {
+        copy->adapters_.emplace_back(gguf::File::open(choice.path), choice.scale, model->file(),
+                                     static_cast<int>(copy->adapters_.size()));
+    }
+    const graph::Graph whole = copy->graph();
+    for (const models::Adapter& adapter : copy->adapters_) adapter.requireAllUsed(whole);
+    return copy;
+}
+
 graph::Graph Model::graph(models::LayerRange range) const {
-    return models::Builder::build(hyperparameters_, weights_, family_.layer, range);
+    return models::Builder::build(blueprint_, weights_, adapters_, range);
 }
 
 }  // namespace qs::runtime

@@ -4,10 +4,15 @@
 
 namespace qs::runtime {
 
-Pipeline::Pipeline(const std::vector<Stage>& stages, const graph::Loading& loading) {
+Pipeline::Pipeline(const std::vector<Stage>& stages, const graph::Loading& given) {
     for (const Stage& stage : stages) {
-        Loaded& loaded = stages_.emplace_back(
-            Loaded{stage.site, stage.onlyOutputs, stage.backend->load(stage.graph, stage.plan, loading)});
+        auto helper = stage.helper
+                          ? stage.helper->backend->load(stage.helper->graph, stage.helper->plan, given)
+                          : nullptr;
+        graph::Loading loading = given;
+        loading.helper = dynamic_cast<graph::HostExecutor*>(helper.get());
+        Loaded& loaded = stages_.emplace_back(Loaded{stage.site, stage.onlyOutputs, std::move(helper),
+                                                     stage.backend->load(stage.graph, stage.plan, loading)});
         if (!stage.streaming) continue;
         loaded.streamer =
             std::make_unique<vulkan::Streamer>(stage.streaming->device, stage.graph, stage.plan,
@@ -32,16 +37,16 @@ std::span<float> Pipeline::run(graph::Batch batch, const std::stop_token& stop) 
     return rows;
 }
 
-size_t Pipeline::cacheBytes(int positions) const {
+size_t Pipeline::cacheBytes(graph::CachePart part) const {
     size_t bytes = 0;
-    for (const Loaded& stage : stages_) bytes += stage.executor->cacheBytes(positions);
+    for (const Loaded& stage : stages_) bytes += stage.executor->cacheBytes(part);
     return bytes;
 }
 
-void Pipeline::copyCache(graph::CacheCopy way, int positions, uint8_t* memory) {
+void Pipeline::copyCache(graph::CacheCopy way, graph::CachePart part, uint8_t* memory) {
     for (const Loaded& stage : stages_) {
-        stage.executor->copyCache(way, positions, memory);
-        memory += stage.executor->cacheBytes(positions);
+        stage.executor->copyCache(way, part, memory);
+        memory += stage.executor->cacheBytes(part);
     }
 }
 
@@ -49,6 +54,7 @@ Footprints Pipeline::allocated() const {
     Footprints footprints;
     for (const Loaded& stage : stages_) {
         (stage.site == Site::Cpu ? footprints.cpu : footprints.gpu) = stage.executor->allocated();
+        if (stage.helper) footprints.helper = stage.helper->allocated();
         if (stage.streamer) footprints.stream = stage.streamer->allocated();
     }
     return footprints;

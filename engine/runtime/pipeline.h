@@ -11,8 +11,8 @@ public:
 
     /// These three are as in graph::Executor.
     std::span<float> run(graph::Batch batch, const std::stop_token& stop);
-    size_t cacheBytes(int positions) const;
-    void copyCache(graph::CacheCopy way, int positions, uint8_t* memory);
+    size_t cacheBytes(graph::CachePart part) const;
+    void copyCache(graph::CacheCopy way, graph::CachePart part, uint8_t* memory);
     Footprints allocated() const;
     /// The smallest batch for which the CPU's layers are streamed through the GPU, if any is.
     std::optional<int> streamsFrom() const { return streamsFrom_; }
@@ -21,6 +21,7 @@ private:
     struct Loaded {
         Site site;
         bool onlyOutputs;
+        std::unique_ptr<graph::Executor> helper;
         std::unique_ptr<graph::Executor> executor;
         std::unique_ptr<vulkan::Streamer> streamer = {};
     };

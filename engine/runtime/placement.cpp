@@ -14,6 +14,9 @@ constexpr int maxLength = 1 << 24;
 constexpr int maxBatch = 1 << 16;
 constexpr int maxThreads = 1024;
 constexpr int maxSequences = 256;
+constexpr uint64_t checkpointAllowance = 256 << 20;
+constexpr uint64_t fewestCheckpoints = 2;
+constexpr uint64_t mostCheckpoints = 8;
 
 int within(int value, int most, const std::string& name) {
     if (value < 1 || value > most) throw Error("The {} is {}; it must be from 1 to {}.", name, value, most);
@@ -31,14 +34,46 @@ graph::Limits limitsFor(const ContextOptions& options) {
     return limits;
 }
 
+PlannedGraph planned(graph::Graph graph, std::shared_ptr<const graph::Backend> backend,
+                     const graph::Limits& limits) {
+    requireKernels(graph, *backend);
+    graph::Plan plan = graph::makePlan(graph, limits, *backend);
+    return {std::move(graph), std::move(backend), std::move(plan)};
+}
+
 void addStage(Placement& placement, Site site, graph::Graph graph,
               std::shared_ptr<const graph::Backend> backend, bool onlyOutputs = false) {
-    requireKernels(graph, *backend);
     graph::Limits limits = placement.limits;
     if (onlyOutputs) limits.batch = limits.outputs;
-    graph::Plan plan = graph::makePlan(graph, limits, *backend);
-    (site == Site::Cpu ? placement.footprints.cpu : placement.footprints.gpu) = plan.footprint;
-    placement.stages.push_back({site, std::move(graph), std::move(backend), std::move(plan), onlyOutputs});
+    placement.stages.push_back({planned(std::move(graph), std::move(backend), limits), site, onlyOutputs});
+    (site == Site::Cpu ? placement.footprints.cpu : placement.footprints.gpu) =
+        placement.stages.back().plan.footprint;
+}
+
+void addHelper(Placement& placement, graph::Graph graph, const cpu::KernelSet& kernels) {
+    const auto isOwn = [](const graph::Node& node) {
+        return !std::holds_alternative<graph::Elsewhere>(node.op);
+    };
+    if (std::ranges::none_of(graph.nodes(), isOwn)) return;
+    Stage& stage = placement.stages.back();
+    stage.helper = planned(std::move(graph), std::make_shared<cpu::CpuBackend>(placement.threads, kernels),
+                           stage.plan.limits);
+    placement.footprints.helper = stage.helper->plan.footprint;
+}
+
+void planCheckpoints(Placement& placement, const ContextOptions& options) {
+    for (const Stage& stage : placement.stages) {
+        for (const graph::Node& node : stage.graph.nodes()) {
+            const graph::Recall recall = graph::recallOf(node, stage.plan.limits);
+            placement.recall.limitTo(recall);
+            if (recall.isFleeting())
+                placement.checkpointBytes +=
+                    stage.backend->cacheBytes(node, stage.plan.limits) / options.sequences;
+        }
+    }
+    if (placement.checkpointBytes > 0 && options.keepsCheckpoints)
+        placement.checkpoints = static_cast<int>(
+            std::clamp(checkpointAllowance / placement.checkpointBytes, fewestCheckpoints, mostCheckpoints));
 }
 
 void allowStreaming(Placement& placement, const vulkan::DeviceInfo& device, const cpu::KernelSet& kernels) {
@@ -49,28 +84,25 @@ void allowStreaming(Placement& placement, const vulkan::DeviceInfo& device, cons
 }
 
 void listTensors(Placement& placement) {
-    struct Read {
-        size_t bytes = 0;
-        bool whole = false;
-    };
-    std::map<const uint8_t*, Read> reads;
-    for (const Stage& stage : placement.stages) {
-        for (const graph::Node& node : stage.graph.nodes()) {
+    std::map<const uint8_t*, size_t> reads;
+    const auto list = [&](const graph::Graph& graph, Site site) {
+        for (const graph::Node& node : graph.nodes()) {
             for (const graph::Weight& weight : node.weights) {
-                if (stage.site == Site::Gpu) {
+                if (site == Site::Gpu) {
                     placement.gpuTensors.insert(weight.name);
-                    continue;
+                } else {
+                    reads[weight.data] = std::max(reads[weight.data], weight.bytes());
                 }
-                Read& read = reads[weight.data];
-                read.bytes = std::max(read.bytes, weight.bytes());
-                read.whole |= !std::holds_alternative<graph::Embed>(node.op);
             }
         }
+    };
+    for (const Stage& stage : placement.stages) {
+        list(stage.graph, stage.site);
+        if (stage.helper) list(stage.helper->graph, Site::Cpu);
     }
-    for (const auto& [data, read] : reads) {
-        placement.mapped.emplace_back(data, read.bytes);
-        placement.mappedBytes += read.bytes;
-        if (!read.whole) placement.lookupBytes += read.bytes;
+    for (const auto& [data, bytes] : reads) {
+        placement.mapped.emplace_back(data, bytes);
+        placement.mappedBytes += bytes;
     }
 }
 
@@ -95,8 +127,10 @@ Placement place(const Model& model, const ContextOptions& options,
     };
     const auto onGpu = [&](models::LayerRange part, bool onlyOutputs) {
         if (!device) throw std::logic_error("GPU layers were placed with no device");
-        addStage(placement, Site::Gpu, model.graph(part), std::make_shared<vulkan::VulkanBackend>(*device),
+        auto [own, helped] = divideForGpu(model.graph(part), options.cpuExperts.value_or(0));
+        addStage(placement, Site::Gpu, std::move(own), std::make_shared<vulkan::VulkanBackend>(*device),
                  onlyOutputs);
+        addHelper(placement, std::move(helped), kernels);
     };
     if (split >= range.end.value_or(output + 1)) {
         onCpu(range, placement.threads);
@@ -115,11 +149,23 @@ Placement place(const Model& model, const ContextOptions& options,
               split == output && !range.everyToken);
     }
     listTensors(placement);
+    planCheckpoints(placement, options);
     return placement;
 }
 
 int offloadableLayers(const Model& model) {
     return static_cast<int>(model.hyperparameters().layers.size()) + 1;
+}
+
+graph::Graph::Division divideForGpu(const graph::Graph& graph, int cpuExperts) {
+    std::set<std::string_view> multiplied;
+    for (const graph::Node& node : graph.nodes()) {
+        if (const auto* op = std::get_if<graph::MatMul>(&node.op)) multiplied.insert(op->linear.weight.name);
+    }
+    return graph.divide([&](const graph::Node& node) {
+        if (const auto* op = std::get_if<graph::Embed>(&node.op)) return !multiplied.contains(op->table.name);
+        return std::holds_alternative<graph::Experts>(node.op) && node.layer < cpuExperts;
+    });
 }
 
 void requireKernels(const graph::Graph& graph, const graph::Backend& backend) {

@@ -1,10 +1,29 @@
 #include <algorithm>
 
+#include "base/units.h"
+#include "graph/cost.h"
 #include "runtime/placement.h"
 #include "runtime/sizer.h"
 
 namespace qs::runtime {
 namespace {
+
+/// What a token reads of a stage's weights and caches, with `depth` tokens before it.
+uint64_t trafficOf(const PlannedGraph& stage, int depth) {
+    const std::vector<graph::Node>& nodes = stage.graph.nodes();
+    const graph::Limits& limits = stage.plan.limits;
+    uint64_t bytes = graph::tokenCost(stage.graph).decodeBytes;
+    for (const graph::Node& node : nodes) {
+        bytes += sizeof(float) * graph::stateFloats(node);
+        const auto* op = std::get_if<graph::Attention>(&node.op);
+        if (!op) continue;
+        const uint64_t cache =
+            stage.backend->cacheBytes(op->cacheOwner ? nodes[*op->cacheOwner] : node, limits);
+        bytes += cache / limits.sequences / graph::cachedPositions(*op, limits) *
+                 (op->window > 0 ? std::min(depth, op->window) : depth);
+    }
+    return bytes;
+}
 
 class PlanSizer : public Sizer {
 public:
@@ -12,34 +31,48 @@ public:
         : model_(std::move(model)), range_(range) {
         file = {model_, &model_->file()};
         layers = offloadableLayers(*model_);
-        trainedContext = model_->hyperparameters().trainedContext;
+        const models::Hyperparameters& shape = model_->hyperparameters();
+        expertLayers = shape.layers.back().expertSize > 0 ? layers - 1 : 0;
+        trainedContext = shape.trainedContext;
     }
 
     void size(Budget& budget) const override {
         const Placement placement = place(*model_, budget.options, budget.device, range_);
         const graph::Footprint& cpu = placement.footprints.cpu;
-        const graph::Footprint& gpu = placement.footprints.gpu;
         const graph::Footprint onDevice = placement.footprints.onDevice();
+        const uint64_t checkpoints = placement.checkpoints * placement.checkpointBytes;
         budget.ram.weights = placement.mappedBytes;
         budget.ram.kv = cpu.cache;
-        budget.ram.compute = cpu.scratch + onDevice.host;
+        budget.ram.compute = cpu.scratch + placement.footprints.helper.scratch + onDevice.host + checkpoints;
         budget.vram.weights = onDevice.weights;
         budget.vram.kv = onDevice.cache;
         budget.vram.compute = onDevice.scratch;
+        if (checkpoints > 0) {
+            budget.notes.push_back(
+                message("Compute includes {} of RAM for {} checkpoints, so that going back in a chat does "
+                        "not read it all again.",
+                        formatBytes(checkpoints), placement.checkpoints));
+        }
 
-        const uint64_t positions = uint64_t{1} * placement.limits.context * placement.limits.sequences;
         Traffic& traffic = budget.traffic;
-        traffic.ram = placement.mappedBytes - placement.lookupBytes + cpu.cache / positions * traffic.depth;
-        traffic.vram = gpu.weights + gpu.cache / positions * traffic.depth;
+        for (const Stage& stage : placement.stages) {
+            (stage.site == Site::Cpu ? traffic.ram : traffic.vram) += trafficOf(stage, traffic.depth);
+            if (stage.helper) traffic.ram += trafficOf(*stage.helper, traffic.depth);
+        }
     }
 
-    std::vector<bool> onGpu(int gpuLayers) const override {
+    std::shared_ptr<const Sizer> adapted(const std::vector<AdapterChoice>& choices) const override {
+        const std::shared_ptr<const Model> model = Model::adapted(model_, choices);
+        return model == model_ ? nullptr : planSizer(model, range_);
+    }
+
+    std::vector<bool> onGpu(int gpuLayers, int cpuExperts) const override {
         // Every device takes the same tensors, so the graph tells without one.
         std::set<std::string> names;
         if (gpuLayers > 0) {
-            const graph::Graph graph = model_->graph({.first = std::max(0, layers - gpuLayers)});
+            const graph::Graph graph =
+                divideForGpu(model_->graph({.first = std::max(0, layers - gpuLayers)}), cpuExperts).main;
             for (const graph::Node& node : graph.nodes()) {
-                if (std::holds_alternative<graph::Embed>(node.op)) continue;
                 for (const graph::Weight& weight : node.weights) names.insert(weight.name);
             }
         }

@@ -21,11 +21,23 @@ constexpr int fewestTallRows = 1024;
 constexpr int mostTallRows = 4096;
 constexpr int tallColumns = 256;
 constexpr int tallBatch = 512;
+/// Of the experts: enough that some get several tiles of a batch.
+constexpr int fewestExperts = 4;
+constexpr int expertSide = 256;
+/// Short enough for the probe's positions to go round the ring.
+constexpr int widestWindow = 100;
 constexpr float largestSound = 1e4F;
 
+std::string_view nameOf(Activation activation) {
+    constexpr auto names =
+        std::to_array<std::string_view>({"", " (GELU)", " (sigmoid)", " (plain)", " (clamped)"});
+    return names.at(static_cast<size_t>(activation));
+}
+
 std::string productName(const MatMul& op) {
-    return fmt::format("matmul {}{}", op.linear.weight.type->name,
-                       op.gate ? fmt::format(" with {} gate", op.gate->weight.type->name) : "");
+    return fmt::format(
+        "matmul {}{}", op.linear.weight.type->name,
+        op.gate ? fmt::format(" with {} gate{}", op.gate->weight.type->name, nameOf(op.activation)) : "");
 }
 
 struct Namer {
@@ -34,8 +46,40 @@ struct Namer {
 
     std::string operator()(const HiddenInput&) const { return fmt::format("input {}", width); }
     std::string operator()(const Embed& op) const { return fmt::format("embedding {}", op.table.type->name); }
-    std::string operator()(const RmsNorm&) const { return fmt::format("RMS norm {}", width); }
-    std::string operator()(const RopeAngles&) const { return fmt::format("RoPE angles {}", width); }
+    std::string operator()(const Elsewhere&) const { return {}; }
+    std::string operator()(const Columns& op) const {
+        return fmt::format("columns {}/{}", op.count, op.period);
+    }
+    std::string operator()(const Join&) const { return fmt::format("join {}", width); }
+    std::string operator()(const Route& op) const {
+        return fmt::format("routing {}/{}", op.used, graph.width(op.scores));
+    }
+    std::string operator()(const Convolution& op) const {
+        return fmt::format("convolution {} x {}", op.taps.columns, width);
+    }
+    std::string operator()(const DeltaRule& op) const {
+        return fmt::format("delta rule {} x {}", op.valueHeads(), op.headSize);
+    }
+
+    std::string operator()(const RmsNorm& op) const {
+        return fmt::format("RMS norm {}{}{}", op.headSize > 0 ? op.headSize : width,
+                           op.gain ? "" : ", no gain", op.residual ? ", residual" : "");
+    }
+
+    std::string operator()(const Combine& op) const {
+        return fmt::format(
+            "combination {}{}{}{}{}", width, op.gate ? fmt::format(", gate{}", nameOf(op.activation)) : "",
+            op.factor ? ", factor" : "", op.softCap > 0 ? ", cap" : "", op.residual ? ", residual" : "");
+    }
+
+    std::string operator()(const Experts& op) const {
+        return fmt::format("experts {}/{}/{}{}", op.up.weight.type->name, op.gate.weight.type->name,
+                           op.down.weight.type->name, nameOf(op.activation));
+    }
+
+    std::string operator()(const RopeAngles& op) const {
+        return fmt::format("RoPE angles {}{}", width, op.growth > 0 ? ", growing" : "");
+    }
     std::string operator()(const SelectOutputs&) const { return fmt::format("output selection {}", width); }
 
     std::string operator()(const MatMul& op) const {
@@ -50,8 +94,8 @@ struct Namer {
     }
 
     std::string operator()(const Attention& op) const {
-        return fmt::format("attention {}:{} x {}/{}", op.shape.heads, op.shape.kvHeads, op.shape.keySize,
-                           op.shape.valueSize);
+        return fmt::format("attention {}:{} x {}/{}{}", op.shape.heads, op.shape.kvHeads, op.shape.keySize,
+                           op.shape.valueSize, op.window > 0 ? ", window" : "");
     }
 };
 
@@ -61,8 +105,65 @@ public:
 
     void operator()(const HiddenInput&) { input(node_.width); }
     void operator()(const Embed& op) { add(Embed{slice(op.table, sliceRows, op.table.columns)}); }
-    void operator()(const RmsNorm& op) { add(RmsNorm{input(node_.width), vector(op.gain), op.epsilon}); }
+    void operator()(const Elsewhere&) {}
+    void operator()(const Join& op) { add(Join{inputLike(op.left), inputLike(op.right)}); }
+    void operator()(const Columns& op) { add(Columns{inputLike(op.input), op.first, op.count, op.period}); }
+    void operator()(const Convolution& op) {
+        add(Convolution{inputLike(op.input), vector(op.taps), op.appliesSilu});
+    }
     void operator()(const SelectOutputs&) { add(SelectOutputs{input(node_.width)}); }
+
+    void operator()(RmsNorm op) {
+        op.input = inputLike(op.input);
+        op.gain = vector(op.gain);
+        if (op.residual) op.residual = inputLike(*op.residual);
+        add(op);
+    }
+
+    void operator()(Combine op) {
+        // A row of logits would take long, and is no different.
+        const int width = std::min(node_.width, mostTallRows);
+        op.input = input(width);
+        if (op.gate) op.gate = input(std::min(model_.width(*op.gate), width));
+        op.factor = vector(op.factor);
+        if (op.residual) op.residual = input(width);
+        add(op);
+    }
+
+    void operator()(const Route& op) {
+        add(Route{smoothInput(model_.width(op.scores)), op.used, op.scoring, vector(op.preferences),
+                  vector(op.factors)});
+    }
+
+    void operator()(const Experts& whole) {
+        Experts op = whole;
+        const int width = std::min(node_.width, expertSide);
+        op.count = std::min(whole.count, fewestExperts);
+        op.size = std::min(whole.size, expertSide);
+        const auto part = [&](const Stack& stack, int rows, int columns) {
+            Stack made = {slice(stack.weight, op.count * rows, columns), vector(stack.bias)};
+            if (made.bias)
+                made.bias = Weight{made.bias->name, made.bias->type, rows, op.count, made.bias->data};
+            return made;
+        };
+        op.up = part(whole.up, op.size, width);
+        op.gate = part(whole.gate, op.size, width);
+        op.down = part(whole.down, width, op.size);
+        op.input = input(width);
+        op.route = add(Route{smoothInput(op.count), std::min(op.count, 2)});
+        if (op.residual) op.residual = input(width, 1.0F / 1024);
+        add(op);
+    }
+
+    void operator()(DeltaRule op) {
+        // Keys no longer than 1 keep the state bounded, as do rates below 0.
+        op.queriesAndKeys =
+            input(model_.width(op.queriesAndKeys), 0.5F / std::sqrt(static_cast<float>(op.headSize)));
+        for (Value* value : {&op.values, &op.times, &op.strengths}) *value = inputLike(*value);
+        op.rates = keep(std::vector(op.valueHeads(), -0.1F), op.valueHeads());
+        op.timeBias = vector(op.timeBias);
+        add(op);
+    }
 
     void operator()(const MatMul& op) { product(op, sliceRows, op.linear.weight.columns); }
 
@@ -77,7 +178,8 @@ public:
     }
 
     void operator()(RopeAngles op) {
-        if (op.divisors) op.divisors = vector(*op.divisors);
+        op.divisors = vector(op.divisors);
+        op.longDivisors = vector(op.longDivisors);
         add(op);
     }
 
@@ -95,6 +197,9 @@ public:
         op.values = smoothInput(shape.kvHeads * shape.valueSize);
         // Soft, so that no one position decides the result.
         op.scale = 0.5F / std::sqrt(static_cast<float>(shape.keySize));
+        op.window = std::min(op.window, widestWindow);
+        op.sinks = vector(op.sinks);
+        op.cacheOwner.reset();
         add(op);
     }
 
@@ -137,6 +242,8 @@ private:
         return add(Embed{keep(values, width)});
     }
 
+    Value inputLike(Value value) { return input(model_.width(value)); }
+
     Weight slice(const Weight& whole, int rows, int columns) {
         Weight part = newWeight(whole.type, std::min(whole.columns, columns), std::min(whole.rows, rows));
         std::vector<float> values(part.columns);
@@ -157,13 +264,17 @@ private:
 
     /// Backends are handed these as floats anyway. Some are divisors, so none may be near 0.
     Weight vector(const Weight& weight) {
-        std::vector<float> values(weight.columns);
+        std::vector<float> values(weight.elements());
         weight.type->decode(weight.data, values.data(), values.size());
         const auto unsound = [](float v) {
             return !(std::abs(v) < largestSound && std::abs(v) > 1 / largestSound);
         };
         std::replace_if(values.begin(), values.end(), unsound, 1.0F);
         return keep(values, weight.columns);
+    }
+
+    std::optional<Weight> vector(const std::optional<Weight>& weight) {
+        return weight ? std::optional(vector(*weight)) : std::nullopt;
     }
 
     const Graph& model_;
@@ -174,11 +285,11 @@ private:
 
 }  // namespace
 
-std::vector<std::function<Probe()>> distinctProbes(const Graph& graph, bool withEmbedding) {
+std::vector<std::function<Probe()>> distinctProbes(const Graph& graph) {
     std::set<std::string> names;
     std::vector<std::function<Probe()>> probes;
     for (const Node& node : graph.nodes()) {
-        if (std::holds_alternative<Embed>(node.op) && !withEmbedding) continue;
+        if (std::holds_alternative<Elsewhere>(node.op)) continue;
         const auto addOnce = [&](const std::string& name, const std::function<void(Maker&, Probe&)>& fill) {
             if (!names.insert(name).second) return;
             probes.emplace_back([&graph, &node, name, fill] {

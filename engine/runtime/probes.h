@@ -22,6 +22,6 @@ struct Probe {
 
 /// What makes a probe for each distinct op. Only those calls touch tensor data, and `graph` must outlive
 /// them.
-std::vector<std::function<Probe()>> distinctProbes(const graph::Graph& graph, bool withEmbedding);
+std::vector<std::function<Probe()>> distinctProbes(const graph::Graph& graph);
 
 }  // namespace qs::runtime

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "base/arithmetic.h"
+#include "graph/caches.h"
 
 namespace qs::vulkan {
 namespace {
@@ -17,7 +18,7 @@ using graph::CacheCoding;
 
 /// Every device allows this many, and no subgroup is larger.
 constexpr uint32_t threads = 128;
-constexpr uint32_t tile = 64;
+constexpr uint32_t tile = graph::cacheTile;
 constexpr int largestHead = 8 * threads;
 /// Enough to fill the largest GPUs.
 constexpr uint32_t wantedGroups = 512;
@@ -37,6 +38,7 @@ struct Parameters {
     Address sums = 0;
     Address softmaxes = 0;
     Address result = 0;
+    Address sinks = 0;
     uint32_t tokens = 0;
     uint32_t positions = 0;
     uint32_t splits = 0;
@@ -58,11 +60,14 @@ CacheCoding codingOf(graph::CacheType type, int size) {
 
 /// The sizes of one op's cache and scratch memory.
 struct Sizes {
-    Sizes(const graph::AttentionShape& shape, const graph::Limits& limits)
+    Sizes(const graph::Attention& op, const graph::Limits& limits)
+        : Sizes(op.shape, limits, graph::cachedPositions(op, limits)) {}
+
+    Sizes(const graph::AttentionShape& shape, const graph::Limits& limits, uint32_t cachedPositions)
         : keys(codingOf(limits.cache.keys, shape.keySize)),
           values(codingOf(limits.cache.values, shape.valueSize)),
           queryWidth(roundUp(keys.width, graph::cacheBlock)),
-          positions(roundUp<uint32_t>(limits.context, tile)),
+          positions(cachedPositions),
           slots(size_t{positions} * limits.sequences * shape.kvHeads),
           partialTokens(std::max<size_t>(
               limits.batch,
@@ -99,20 +104,23 @@ public:
     AttentionRecorder(Recorder& recorder, const AttentionCall& call)
         : recorder_(recorder),
           call_(call),
-          sizes_(call.op.shape, call.limits),
+          sizes_(call.op, call.limits),
           tokens_(call.batch.tokens),
           heads_(call.op.shape.heads),
           kvHeads_(call.op.shape.kvHeads),
           group_(heads_ / kvHeads_),
+          window_(call.op.window < call.limits.context ? call.op.window : 0),
+          // An origin lies up to a tile before a window, and a run's tokens span up to another.
+          reach_(window_ > 0 ? std::min<uint32_t>(call.batch.reach, window_ + 2 * tile) : call.batch.reach),
           queries_(call.scratch.part(0, sizes_.queryBytes)),
           partials_(call.scratch.part(sizes_.queryBytes, sizes_.sumBytes + sizes_.softmaxBytes)) {}
 
     void record() const {
         store();
         const Method method = chooseMethod();
-        const uint32_t splits = std::min({divideUp(wantedGroups, method.tasks), mostSplits,
-                                          divideUp<uint32_t>(call_.batch.reach, method.step),
-                                          static_cast<uint32_t>(sizes_.partialTokens / tokens_)});
+        const uint32_t splits =
+            std::min({divideUp(wantedGroups, method.tasks), mostSplits, divideUp(reach_, method.step),
+                      static_cast<uint32_t>(sizes_.partialTokens / tokens_)});
         attend(method, splits);
         merge(splits);
     }
@@ -124,6 +132,8 @@ private:
             for (const int constant : {coding.bits, coding.size, coding.width, coding.rotation})
                 made.constants.push_back(constant);
         }
+        made.constants.push_back(window_);
+        made.constants.push_back(std::bit_cast<uint32_t>(call_.op.softCap * std::numbers::log2e_v<float>));
         made.constants.insert(made.constants.end(), own);
         return made;
     }
@@ -149,7 +159,7 @@ private:
     }
 
     void store() const {
-        Parameters parameters = withCache(recorder_.write(call_.cache));
+        Parameters parameters = withCache(call_.keys ? recorder_.write(call_.cache) : 0);
         parameters.givenQueries = recorder_.read(call_.queries);
         parameters.givenKeys = recorder_.read(call_.keys);
         parameters.givenValues = recorder_.read(call_.values);
@@ -159,7 +169,7 @@ private:
         recorder_.dispatch(
             kernel("attention_store", {bits(sizes_.keys.firstPeak), bits(sizes_.keys.peakStep),
                                        bits(sizes_.values.firstPeak), bits(sizes_.values.peakStep)}),
-            parameters, groupsFor(tokens_ * (heads_ + 2 * kvHeads_)));
+            parameters, groupsFor(tokens_ * (heads_ + (call_.keys ? 2 * kvHeads_ : 0))));
     }
 
     Method byRuns(Kernel made, uint32_t rows) const {
@@ -198,7 +208,7 @@ private:
 
     Method chooseMethod() const {
         const Features& features = recorder_.features();
-        if (call_.batch.oneSequence && tokens_ >= 8) {
+        if (call_.batch.oneRun && tokens_ >= 8) {
             if (auto method = onMatrices(features)) return *method;
             if (auto method = inTiles(features)) return *method;
         }
@@ -213,20 +223,20 @@ private:
         const double mostRounds = 32768.0 / (width + 128);
         const double rounds = recorder_.features().submissionWork / (workPerPosition * round);
         const uint32_t span = round * static_cast<uint32_t>(std::clamp(rounds, 1.0, mostRounds));
-        const uint32_t reach = call_.batch.reach;
-        for (uint32_t begin = 0; begin < reach; begin += span) {
+        for (uint32_t begin = 0; begin < reach_; begin += span) {
             Parameters parameters = withCache(recorder_.read(call_.cache));
             parameters.queries = recorder_.read(queries_);
             setPartials(parameters, recorder_.write(partials_), splits);
             parameters.begin = begin;
-            parameters.end = std::min(begin + span, reach);
+            parameters.end = std::min(begin + span, reach_);
             recorder_.dispatch(method.kernel, parameters, groupsFor(method.tasks, splits),
                                workPerPosition * (parameters.end - begin));
         }
     }
 
     void merge(uint32_t splits) const {
-        Parameters parameters = {.result = recorder_.write(call_.out), .tokens = tokens_};
+        Parameters parameters = {
+            .result = recorder_.write(call_.out), .sinks = recorder_.read(call_.sinks), .tokens = tokens_};
         setPartials(parameters, recorder_.read(partials_), splits);
         recorder_.dispatch(kernel("attention_merge"), parameters, groupsFor(tokens_ * heads_));
     }
@@ -238,6 +248,8 @@ private:
     uint32_t heads_;
     uint32_t kvHeads_;
     uint32_t group_;
+    uint32_t window_;
+    uint32_t reach_;
     Slice queries_;
     Slice partials_;
 };
@@ -245,24 +257,25 @@ private:
 }  // namespace
 
 size_t attentionCacheBytes(const graph::Attention& op, const graph::Limits& limits) {
-    const Sizes sizes(op.shape, limits);
+    const Sizes sizes(op, limits);
     return graph::codedBytes(sizes.keys, sizes.slots) + graph::codedBytes(sizes.values, sizes.slots);
 }
 
 size_t attentionScratchBytes(const graph::Attention& op, const graph::Limits& limits, const Features&) {
-    const Sizes sizes(op.shape, limits);
+    const Sizes sizes(op, limits);
     return sizes.queryBytes + sizes.sumBytes + sizes.softmaxBytes;
 }
 
 void listCacheParts(const graph::Attention& op, const graph::Limits& limits, Slice cache, int positions,
                     std::vector<Slice>& parts) {
-    const Sizes sizes(op.shape, limits);
+    const Sizes sizes(op, limits);
     for (const CacheCoding& coding : {sizes.keys, sizes.values}) {
         const size_t codeBytes = coding.width * coding.bits / 8;
         for (const size_t slotBytes : {codeBytes, graph::codedBytes(coding, 1) - codeBytes}) {
             for (int head = 0; head < op.shape.kvHeads && slotBytes > 0; ++head) {
-                parts.push_back(cache.part(slotBytes * sizes.positions * head,
-                                           slotBytes * roundUp<uint32_t>(positions, tile)));
+                parts.push_back(
+                    cache.part(slotBytes * sizes.positions * head,
+                               slotBytes * std::min(roundUp<uint32_t>(positions, tile), sizes.positions)));
             }
             cache = cache.from(slotBytes * sizes.slots);
         }

@@ -24,11 +24,12 @@ struct AttentionCall {
     BatchShape batch;
     Slice entries;  ///< A TokenEntry for each token.
     Slice queries;
-    Slice keys;
+    Slice keys;  ///< None if the cache has them, and the values, already.
     Slice values;
     Slice cache;  ///< All zeros at first.
     Slice scratch;
     Slice out;
+    Slice sinks = {};
 };
 
 void recordAttention(Recorder& recorder, const AttentionCall& call);

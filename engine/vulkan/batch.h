@@ -16,12 +16,13 @@ struct TokenEntry {
 struct BatchShape {
     int tokens = 0;
     int outputs = 0;
-    int reach = 0;  ///< Above every position; see attentionReach().
-    bool oneSequence = true;
+    int reach = 0;       ///< Above every position; see attentionReach().
+    bool oneRun = true;  ///< Whether the tokens follow each other in one sequence.
+    bool outputsInOneRun = true;
     bool operator==(const BatchShape&) const = default;
 };
 
-/// Fills in an entry for each token.
+/// Fills in an entry for each token, and after those one for each output.
 BatchShape describeBatch(const graph::Batch& batch, const graph::Limits& limits, TokenEntry* entries);
 
 }  // namespace qs::vulkan

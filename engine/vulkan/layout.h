@@ -30,7 +30,7 @@ private:
     std::vector<uint64_t> sizes_;
 };
 
-/// A weight's packed rows, in pieces that each fit a buffer.
+/// A weight's packed rows, in pieces that each fit a buffer and hold whole experts.
 struct Matrix {
     graph::Weight weight;
     uint64_t rowBytes = 0;
@@ -55,23 +55,27 @@ struct Layout {
     /// Without the caches and the graph's values.
     graph::Footprint footprint() const { return {weights.bytes(), 0, workspace.bytes(), hostBytes}; }
 
+    const Matrix& matrixOf(const graph::Weight& weight) const {
+        return matrices.at({weight.name, weight.firstRow});
+    }
+
     Arena weights;
-    std::map<std::string, Matrix> matrices;
+    std::map<std::pair<std::string, int>, Matrix> matrices;
     /// Per node, its vectorsOf() as floats. RoPE's angles have their turns per position here.
-    std::vector<std::array<Spot, 2>> vectors;
+    std::vector<std::array<Spot, 3>> vectors;
 
     Arena workspace;
     Spot codebooks;
     Spot entries;
     Spot matMulScratch;
-    Spot attentionScratch;
+    Spot opScratch;                    ///< For attention and experts.
     std::array<Spot, 2> streamedRows;  ///< Of a product, and of its gate.
 
     /// One buffer in RAM. Uploads go through its start, which resident weights leave free for the batches.
     uint64_t hostBytes = 0;
     Spot hostEntries;
-    Spot hostHidden;
-    Spot hostResult;
+    Spot hostHidden;  ///< And the results of the host's nodes.
+    Spot hostResult;  ///< And the inputs of the host's nodes.
 };
 
 }  // namespace qs::vulkan

@@ -10,7 +10,7 @@
 namespace qs::vulkan {
 namespace {
 
-enum class Gating : uint32_t { None, Alongside, InResult };  // NOLINT(performance-enum-size)
+enum class Gating : uint8_t { None, Alongside, InResult };
 
 /// As in shaders/include/product.glsl.
 struct Parameters {
@@ -24,6 +24,7 @@ struct Parameters {
     Address residual = 0;
     Address out = 0;
     Address partials = 0;
+    Address groupTable = 0;
     uint32_t tokens = 0;
     uint32_t columns = 0;
     uint32_t firstRow = 0;
@@ -31,8 +32,9 @@ struct Parameters {
     uint32_t allRows = 0;
     uint32_t rowBytes = 0;
     uint32_t blocks = 0;
-    Gating gating = Gating::None;
+    uint32_t gateBits = 0;
     uint32_t shares = 1;
+    uint32_t expertsAtHand = 0;
 };
 
 Parameters parametersOf(const graph::Weight& weight, int firstRow, int rows, int tokens) {
@@ -116,7 +118,8 @@ void MatMulRecorder::multiply(const MatMulPart& part) {
                     {},
                     {},
                     {},
-                    part.out});
+                    part.out,
+                    part.routing});
         }
         record(piece);
     }
@@ -125,7 +128,9 @@ void MatMulRecorder::multiply(const MatMulPart& part) {
 void MatMulRecorder::record(const MatMulPart& part) {
     const graph::Weight& weight = part.op.linear.weight;
     const ProductSize size = sizeOf(part.op, part.tokens, part.rows);
-    const ProductShape shape = shapeOf(size, recorder_.features());
+    const Routing* routing = part.routing;
+    const ProductShape shape =
+        routing ? routedShapeOf(size, *routing, recorder_.features()) : shapeOf(size, recorder_.features());
     const InputRoom room = inputRoom(shape.input, weight.columns, part.tokens);
     const bool converted = shape.input != InputForm::Floats;
     const Slice values = converted ? scratch_.part(0, room.values) : part.input;
@@ -135,7 +140,13 @@ void MatMulRecorder::record(const MatMulPart& part) {
         recordInput(recorder_, part, shape.input, values, factors);
 
     Parameters parameters = parametersOf(weight, part.firstRow, part.rows, part.tokens);
-    parameters.gating = gatingOf(part.op);
+    parameters.gateBits = static_cast<uint32_t>(gatingOf(part.op)) | static_cast<uint32_t>(part.op.activation)
+                                                                         << 16;
+    if (routing) {
+        parameters.tokens = routing->groupSize;
+        parameters.groupTable = recorder_.read(routing->table);
+        parameters.expertsAtHand = routing->firstExpert | routing->endExpert << 16;
+    }
     parameters.shares = shape.shares;
     parameters.weights = recorder_.read(part.weights);
     parameters.gateWeights = recorder_.read(part.gateWeights);
@@ -145,7 +156,7 @@ void MatMulRecorder::record(const MatMulPart& part) {
     parameters.partials = recorder_.write(partials);
     if (!partials) addResult(recorder_, part, parameters);
     recorder_.dispatch(shape.kernel, parameters, shape.groups,
-                       static_cast<double>(size.weightRows) * weight.columns * part.tokens);
+                       (routing ? routing->expectedPicks : part.tokens) * size.weightRows * weight.columns);
     if (!partials) return;
 
     const uint32_t threads = usualThreads(recorder_.features());

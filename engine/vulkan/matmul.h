@@ -32,6 +32,8 @@ struct MatMulPart {
     Slice gateBias;
     Slice residual;
     Slice out;
+    /// For experts. The op's rows are then one expert's, and `tokens` are the input's rows.
+    const Routing* routing = nullptr;
 };
 
 /// Records the products of one pass. Nothing else uses its scratch memory.

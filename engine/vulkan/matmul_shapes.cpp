@@ -9,10 +9,8 @@
 namespace qs::vulkan {
 namespace {
 
-constexpr int mostVectorTokens = 8;
 /// Workgroups that give each core of a large GPU one.
 constexpr uint32_t busyGroups = 128;
-constexpr uint32_t fewestTileTokens = 32;
 constexpr uint32_t fewestSharedRuns = 16;
 constexpr uint32_t mostTileShares = 8;
 
@@ -135,6 +133,28 @@ InputRoom inputRoom(InputForm form, int columns, int tokens) {
 
 ProductShape shapeOf(const ProductSize& size, const Features& features) {
     return size.tokens <= mostVectorTokens ? vectorShape(size, features) : tileShape(size, features);
+}
+
+ProductShape routedShapeOf(const ProductSize& size, const Routing& routing, const Features& features) {
+    const quant::TypeInfo& type = *size.weight.type;
+    ProductShape shape;
+    if (routing.groupSize == 1) {
+        shape = vectorShape({size.weight, 1, size.weightRows}, features);
+        shape.groups.y = routing.groups;
+    } else {
+        const InputForm input = usesIntegers(type, features) ? InputForm::Bytes : InputForm::Floats;
+        Tile tile = {usualThreads(features), routing.groupSize};
+        while (tile.sharedBytes(input) > sharedRoom(type, features) && tile.threads > features.subgroupSize)
+            tile.threads /= 2;
+        shape = {tileKernel(type, input, tile, features),
+                 {routing.groups, divideUp<uint32_t>(size.weightRows, tile.slots())},
+                 input};
+    }
+    constexpr size_t firstRoutingConstant = 8;
+    shape.kernel.constants.resize(firstRoutingConstant);
+    shape.kernel.constants.insert(shape.kernel.constants.end(),
+                                  {routing.expertRows, routing.picksPerInput, routing.groupSize});
+    return shape;
 }
 
 size_t scratchBytesUpTo(const ProductSize& size, const Features& features) {

@@ -22,6 +22,22 @@ struct InputRoom {
 };
 InputRoom inputRoom(InputForm form, int columns, int tokens);
 
+/// How a product of experts finds its tokens; see shaders/include/routing.glsl.
+struct Routing {
+    Slice table;
+    uint32_t groups;
+    uint32_t groupSize;
+    uint32_t picksPerInput;
+    uint32_t expertRows = 0;
+    uint32_t firstExpert = 0;
+    uint32_t endExpert = 0;
+    double expectedPicks = 0;  ///< Of those experts.
+};
+
+/// Up to this many tokens read each weight by itself, and more in tiles.
+constexpr int mostVectorTokens = 8;
+constexpr uint32_t fewestTileTokens = 32;
+
 struct ProductSize {
     const graph::Weight& weight;
     int tokens;
@@ -40,6 +56,7 @@ struct ProductShape {
 constexpr int mostProductRows = 1 << 18;
 
 ProductShape shapeOf(const ProductSize& size, const Features& features);
+ProductShape routedShapeOf(const ProductSize& size, const Routing& routing, const Features& features);
 /// Enough for the input and the partial sums of any product up to that size.
 size_t scratchBytesUpTo(const ProductSize& size, const Features& features);
 

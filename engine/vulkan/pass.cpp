@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "vulkan/attention.h"
+#include "vulkan/experts.h"
 #include "vulkan/uploader.h"
 
 namespace qs::vulkan {
@@ -32,10 +33,19 @@ Pass::Pass(Commands& commands, const Graph& graph, const Limits& limits, const R
       products_(commands, residence.workspace[layout_.codebooks],
                 residence.workspace[layout_.matMulScratch]) {}
 
-void Pass::recordAll() {
-    commands_.copy(residence_.onHost(layout_.hostEntries).part(0, entries().size), entries());
-    for (Value node = 0; node < std::ssize(graph_.nodes()); ++node) record(node);
-    if (rowsOf(node_) > 0) commands_.copy(value(node_), residence_.onHost(layout_.hostResult));
+void Pass::recordStretch(Value first, Value end) {
+    if (first == 0) {
+        commands_.copy(residence_.onHost(layout_.hostEntries).part(0, entries().size), entries());
+    } else {
+        record(first - 1);
+    }
+    for (Value node = first; node < end; ++node) record(node);
+    Slice room = residence_.onHost(layout_.hostResult);
+    for (const Value wanted :
+         end < std::ssize(graph_.nodes()) ? graph_.nodes()[end].inputs : std::vector{end - 1}) {
+        if (rowsOf(wanted) > 0) commands_.copy(value(wanted), room);
+        room = room.from(value(wanted).size);
+    }
 }
 
 void Pass::record(Value node) {
@@ -44,11 +54,12 @@ void Pass::record(Value node) {
 }
 
 Slice Pass::entries() const {
-    return residence_.workspace[layout_.entries].part(0, batch_.tokens * sizeof(TokenEntry));
+    return residence_.workspace[layout_.entries].part(0,
+                                                      (batch_.tokens + batch_.outputs) * sizeof(TokenEntry));
 }
 
-Slice Pass::value(Value node) const {
-    return residence_.value(node, sizeof(float) * rowsOf(node) * graph_.width(node));
+Slice Pass::value(std::optional<Value> node) const {
+    return node ? residence_.value(*node, sizeof(float) * rowsOf(*node) * graph_.width(*node)) : Slice();
 }
 
 int Pass::rowsOf(Value node) const {
@@ -63,13 +74,21 @@ RowCall Pass::rowCall(const Slice& input) const {
     return {rowsOf(node_), graph_.width(node_), input, value(node_)};
 }
 
+RecurrentCall Pass::recurrentCall() const {
+    RecurrentCall call = {batch_.tokens,           entries(),   {}, {vector(0), vector(1)},
+                          residence_.cache(node_), value(node_)};
+    std::ranges::transform(graph_.nodes()[node_].inputs, call.inputs.begin(),
+                           [&](Value input) { return value(input); });
+    return call;
+}
+
 int Pass::rowsAtHand(const Weight& weight, int row) const {
     if (stream_) return std::min(Uploader::rowsPerChunk(weight), weight.rows - row);
-    return layout_.matrices.at(weight.name).rowsFrom(row);
+    return layout_.matrixOf(weight).rowsFrom(row);
 }
 
 Slice Pass::fetch(const Weight& weight, int row, int rows, size_t slot) const {
-    if (!stream_) return residence_.weights[layout_.matrices.at(weight.name).spotOf(row, rows)];
+    if (!stream_) return residence_.weights[layout_.matrixOf(weight).spotOf(row, rows)];
     const Slice place =
         residence_.workspace[layout_.streamedRows[slot]].part(0, rows * packedRowBytes(weight));
     stream_->uploadRows(weight, row, rows, place);
@@ -78,6 +97,10 @@ Slice Pass::fetch(const Weight& weight, int row, int rows, size_t slot) const {
 
 void Pass::add(const HiddenInput&) {
     commands_.copy(residence_.onHost(layout_.hostHidden).part(0, value(node_).size), value(node_));
+}
+
+void Pass::add(const Elsewhere&) {
+    add(HiddenInput{});
 }
 
 void Pass::add(const Embed& op) {
@@ -89,7 +112,19 @@ void Pass::add(const Embed& op) {
 }
 
 void Pass::add(const RmsNorm& op) {
-    recordRmsNorm(commands_, op, rowCall(value(op.input)), vector(0));
+    recordRmsNorm(commands_, op, rowCall(value(op.input)), vector(0), value(op.residual));
+}
+
+void Pass::add(const Combine& op) {
+    recordCombine(commands_, op, rowCall(value(op.input)), value(op.gate), vector(0), value(op.residual));
+}
+
+void Pass::add(const Columns& op) {
+    recordColumns(commands_, op, rowCall(value(op.input)));
+}
+
+void Pass::add(const Join& op) {
+    recordJoin(commands_, rowCall(value(op.left)), graph_.width(op.left), value(op.right));
 }
 
 void Pass::add(const MatMul& op) {
@@ -101,8 +136,26 @@ void Pass::add(const MatMul& op) {
         products_.multiply({op, tokens, row, rows, fetch(linear, row, rows, 0),
                             op.gate ? fetch(op.gate->weight, row, rows, 1) : Slice(),
                             std::exchange(lastInput_, op.input) == op.input, value(op.input), vector(0),
-                            vector(1), op.residual ? value(*op.residual) : Slice(), value(node_)});
+                            vector(1), value(op.residual), value(node_)});
     }
+}
+
+void Pass::add(const Route& op) {
+    recordRoute(commands_, op, rowCall(value(op.scores)), graph_.width(op.scores), vector(0), vector(1));
+}
+
+void Pass::add(const Experts& op) {
+    lastInput_ = -1;
+    recordExperts(commands_, products_,
+                  {op,
+                   residence_,
+                   graph_.width(op.route) / 2,
+                   rowsOf(node_),
+                   value(op.input),
+                   value(op.route),
+                   {vector(0), vector(1), vector(2)},
+                   value(op.residual),
+                   value(node_)});
 }
 
 void Pass::add(const RopeAngles& op) {
@@ -115,9 +168,24 @@ void Pass::add(const Rope& op) {
 }
 
 void Pass::add(const Attention& op) {
+    BatchShape batch = batch_;
+    batch.tokens = rowsOf(node_);
+    const bool ofOutputs = graph_.nodes()[node_].rows == Rows::Outputs;
+    if (ofOutputs) batch.oneRun = batch.outputsInOneRun;
+    const auto unlessShared = [&](Value given) { return op.cacheOwner ? Slice() : value(given); };
     recordAttention(commands_,
-                    {op, limits_, batch_, entries(), value(op.queries), value(op.keys), value(op.values),
-                     residence_.cache(node_), residence_.workspace[layout_.attentionScratch], value(node_)});
+                    {op, limits_, batch, entries().from(ofOutputs ? batch_.tokens * sizeof(TokenEntry) : 0),
+                     value(op.queries), unlessShared(op.keys), unlessShared(op.values),
+                     residence_.cache(op.cacheOwner.value_or(node_)), residence_.workspace[layout_.opScratch],
+                     value(node_), vector(0)});
+}
+
+void Pass::add(const Convolution& op) {
+    recordConvolution(commands_, op, recurrentCall());
+}
+
+void Pass::add(const DeltaRule& op) {
+    recordDeltaRule(commands_, op, graph_.width(op.queriesAndKeys) / (2 * op.headSize), recurrentCall());
 }
 
 void Pass::add(const SelectOutputs& op) {

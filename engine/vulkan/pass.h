@@ -3,6 +3,7 @@
 #include "vulkan/batch.h"
 #include "vulkan/commands.h"
 #include "vulkan/matmul.h"
+#include "vulkan/recurrence.h"
 #include "vulkan/residence.h"
 #include "vulkan/row_ops.h"
 
@@ -17,28 +18,39 @@ public:
     Pass(Commands& commands, const graph::Graph& graph, const graph::Limits& limits,
          const Residence& residence, const BatchShape& batch, Uploader* stream = nullptr);
 
-    /// All of them, from the batch in the residence's host memory to the result there.
-    void recordAll();
+    /// From `first` to before `end`, which is Elsewhere or the graph's end. It starts from the batch in the
+    /// residence's host memory, or the result of the node before, and leaves there the inputs of `end` or the
+    /// graph's result.
+    void recordStretch(graph::Value first, graph::Value end);
     void record(graph::Value node);
 
     Slice entries() const;
-    Slice value(graph::Value node) const;
+    Slice value(std::optional<graph::Value> node) const;
 
 private:
     int rowsOf(graph::Value node) const;
     Slice vector(size_t slot) const;
     RowCall rowCall(const Slice& input) const;
+    RecurrentCall recurrentCall() const;
     /// How many of a weight's rows, from `row` on, can be in one place; and that place.
     int rowsAtHand(const graph::Weight& weight, int row) const;
     Slice fetch(const graph::Weight& weight, int row, int rows, size_t slot) const;
 
     void add(const graph::HiddenInput& op);
+    void add(const graph::Elsewhere& op);
     void add(const graph::Embed& op);
     void add(const graph::RmsNorm& op);
+    void add(const graph::Combine& op);
+    void add(const graph::Columns& op);
+    void add(const graph::Join& op);
     void add(const graph::MatMul& op);
+    void add(const graph::Route& op);
+    void add(const graph::Experts& op);
     void add(const graph::RopeAngles& op);
     void add(const graph::Rope& op);
     void add(const graph::Attention& op);
+    void add(const graph::Convolution& op);
+    void add(const graph::DeltaRule& op);
     void add(const graph::SelectOutputs& op);
 
     Commands& commands_;

@@ -47,7 +47,7 @@ Residence::Residence(const Device& device, const Features& features, const graph
         if (spot.size > 0) commands.clear(caches_[spot]);
     }
     uploader.upload(std::as_bytes(std::span(codebookBytes())), workspace[layout.codebooks]);
-    uploadVectors(uploader, graph);
+    uploadVectors(uploader, graph, plan.limits);
     uploadMatrices(uploader, loading);
     commands.finish();
 }
@@ -56,19 +56,20 @@ Slice Residence::staging() const {
     return host_.whole().part(0, stagingBytes);
 }
 
-void Residence::uploadVectors(Uploader& uploader, const graph::Graph& graph) const {
+void Residence::uploadVectors(Uploader& uploader, const graph::Graph& graph,
+                              const graph::Limits& limits) const {
     for (size_t index = 0; index < graph.nodes().size(); ++index) {
         const graph::Node& node = graph.nodes()[index];
         if (const auto* op = std::get_if<graph::RopeAngles>(&node.op)) {
-            const std::vector<uint64_t> turns = turnsPerPosition(*op);
+            const std::vector<uint64_t> turns = turnsPerPosition(*op, limits.context);
             uploader.upload(std::as_bytes(std::span(turns)), weights[layout.vectors[index][0]]);
             continue;
         }
         const auto vectors = graph::vectorsOf(node);
         for (size_t slot = 0; slot < vectors.size(); ++slot) {
-            if (!vectors[slot]) continue;
-            std::vector<float> floats(vectors[slot]->columns);
-            vectors[slot]->type->decode(vectors[slot]->data, floats.data(), floats.size());
+            if (layout.vectors[index][slot].size == 0) continue;
+            std::vector<float> floats(vectors[slot]->elements());
+            graph::decodeVector(node, *vectors[slot], floats.data());
             uploader.upload(std::as_bytes(std::span(floats)), weights[layout.vectors[index][slot]]);
         }
     }
@@ -77,7 +78,7 @@ void Residence::uploadVectors(Uploader& uploader, const graph::Graph& graph) con
 void Residence::uploadMatrices(Uploader& uploader, const graph::Loading& loading) const {
     const std::string stage = message("Copying weights to the GPU");
     uint64_t done = 0;
-    for (const auto& [name, matrix] : layout.matrices) {
+    for (const auto& [key, matrix] : layout.matrices) {
         const graph::Weight& weight = matrix.weight;
         for (int row = 0, rows = 0; row < weight.rows; row += rows) {
             loading.progress.update(stage, done, layout.weights.bytes());

@@ -47,7 +47,7 @@ public:
 
 private:
     void uploadMatrices(Uploader& uploader, const graph::Loading& loading) const;
-    void uploadVectors(Uploader& uploader, const graph::Graph& graph) const;
+    void uploadVectors(Uploader& uploader, const graph::Graph& graph, const graph::Limits& limits) const;
 
     std::vector<size_t> valueOffsets_;
     std::vector<Spot> cacheSpots_;

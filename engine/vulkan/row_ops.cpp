@@ -1,6 +1,7 @@
 #include "vulkan/row_ops.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -9,28 +10,31 @@
 namespace qs::vulkan {
 namespace {
 
+/// What a shader takes beside its input; each says what they are.
+struct Extras {
+    std::array<Slice, 3> slices = {};
+    std::array<float, 2> numbers = {};
+    std::array<int32_t, 3> counts = {};
+};
+
 /// As in shaders/include/rows.glsl.
 struct Parameters {
     Address input;
     Address out;
-    Address first;
-    Address second;
+    std::array<Address, 3> addresses;
     uint32_t rows;
     uint32_t width;
-    float number;
+    std::array<float, 2> numbers;
+    std::array<int32_t, 3> counts;
 };
 
 /// A workgroup for each row.
-void record(Recorder& recorder, const Kernel& kernel, const RowCall& call, const Slice& first,
-            const Slice& second, float number) {
+void record(Recorder& recorder, const Kernel& kernel, const RowCall& call, const Extras& extras) {
     const auto rows = static_cast<uint32_t>(call.rows);
-    const Parameters parameters = {recorder.read(call.input),
-                                   recorder.write(call.out),
-                                   recorder.read(first),
-                                   recorder.read(second),
-                                   rows,
-                                   static_cast<uint32_t>(call.width),
-                                   number};
+    Parameters parameters = {recorder.read(call.input),         recorder.write(call.out), {},           rows,
+                             static_cast<uint32_t>(call.width), extras.numbers,           extras.counts};
+    std::ranges::transform(extras.slices, parameters.addresses.begin(),
+                           [&](const Slice& slice) { return recorder.read(slice); });
     recorder.dispatch(kernel, parameters, {std::min(rows, maxGroups), divideUp(rows, maxGroups)});
 }
 
@@ -42,14 +46,55 @@ uint32_t workgroupFor(const Recorder& recorder, uint32_t items) {
 
 }  // namespace
 
-void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& call, const Slice& gain) {
-    record(recorder, {"rms_norm", {workgroupFor(recorder, divideUp(call.width, 4))}}, call, gain, {},
-           op.epsilon);
+void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& call, const Slice& gain,
+                   const Slice& residual) {
+    const int size = op.headSize > 0 ? op.headSize : call.width;
+    record(recorder, {"rms_norm", {workgroupFor(recorder, divideUp(size, 4))}},
+           {call.width / size * call.rows, size, call.input, call.out},
+           {{gain, residual}, {op.epsilon, op.scale}});
 }
 
-std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op) {
+void recordCombine(Recorder& recorder, const graph::Combine& op, const RowCall& call, const Slice& gate,
+                   const Slice& factor, const Slice& residual) {
+    // One workgroup would take long over a row of logits.
+    constexpr int longestRow = 4096;
+    const int all = call.rows * call.width;
+    const int perGate = gate && gate.size < call.input.size ? call.width : 1;
+    const int width = std::min(all, longestRow);
+    record(
+        recorder, {"combine", {workgroupFor(recorder, longestRow)}},
+        {divideUp(all, width), width, call.input, call.out},
+        {{gate, factor, residual}, {op.scale, op.softCap}, {all, perGate, static_cast<int>(op.activation)}});
+}
+
+void recordColumns(Recorder& recorder, const graph::Columns& op, const RowCall& call) {
+    record(recorder, {"columns", {workgroupFor(recorder, op.count)}},
+           {call.width / op.count * call.rows, op.count, call.input, call.out},
+           {.counts = {op.first, op.period}});
+}
+
+void recordJoin(Recorder& recorder, const RowCall& call, int leftWidth, const Slice& right) {
+    record(recorder, {"join", {workgroupFor(recorder, call.width)}}, call,
+           {.slices = {right}, .counts = {leftWidth}});
+}
+
+void recordRoute(Recorder& recorder, const graph::Route& op, const RowCall& call, int experts,
+                 const Slice& preferences, const Slice& factors) {
+    record(recorder, {"route", {recorder.features().subgroupSize, static_cast<uint32_t>(op.used)}}, call,
+           {.slices = {preferences, factors},
+            .counts = {experts, op.scoring == graph::Route::Scoring::Softmax}});
+}
+
+void recordSumOfPicks(Recorder& recorder, const graph::Experts& op, const RowCall& call, int used,
+                      const Slice& route, const Slice& residual) {
+    record(recorder, {"sum_of_picks", {workgroupFor(recorder, call.width)}}, call,
+           {{route, residual}, {op.scale}, {used}});
+}
+
+std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op, int context) {
     std::vector<float> divisors(op.frequencies.size(), 1);
-    if (op.divisors) op.divisors->type->decode(op.divisors->data, divisors.data(), divisors.size());
+    const auto& chosen = op.takesLongDivisors(context) ? op.longDivisors : op.divisors;
+    if (chosen) chosen->type->decode(chosen->data, divisors.data(), divisors.size());
     std::vector<uint64_t> turns;
     for (size_t pair = 0; pair < divisors.size(); ++pair) {
         const double whole = op.frequencies[pair] / divisors[pair] / (2 * std::numbers::pi);
@@ -62,8 +107,8 @@ std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op) {
 
 void recordRopeAngles(Recorder& recorder, const graph::RopeAngles& op, const RowCall& call,
                       const Slice& turns) {
-    record(recorder, {"rope_angles", {workgroupFor(recorder, call.width / 2)}}, call, turns, {},
-           op.magnitude);
+    record(recorder, {"rope_angles", {workgroupFor(recorder, call.width / 2)}}, call,
+           {{turns}, {op.magnitude, op.growth}, {op.shortContext}});
 }
 
 void recordRope(Recorder& recorder, const graph::Rope& op, const RowCall& call, const Slice& angles,
@@ -73,12 +118,12 @@ void recordRope(Recorder& recorder, const graph::Rope& op, const RowCall& call, 
     const Kernel kernel = {"rope",
                            {recorder.features().subgroupSize, heads, static_cast<uint32_t>(pairs),
                             op.pairs == graph::RopePairs::Adjacent, op.norm.has_value()}};
-    record(recorder, kernel, {static_cast<int>(call.rows * heads), op.headSize, call.input, call.out}, angles,
-           gain, op.norm ? op.norm->epsilon : 0);
+    record(recorder, kernel, {static_cast<int>(call.rows * heads), op.headSize, call.input, call.out},
+           {{angles, gain}, {op.norm ? op.norm->epsilon : 0}});
 }
 
 void recordSelect(Recorder& recorder, const RowCall& call, const Slice& entries) {
-    record(recorder, {"select", {workgroupFor(recorder, call.width)}}, call, entries, {}, 0);
+    record(recorder, {"select", {workgroupFor(recorder, call.width)}}, call, {{entries}});
 }
 
 }  // namespace qs::vulkan

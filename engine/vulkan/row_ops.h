@@ -14,11 +14,22 @@ struct RowCall {
     Slice out;
 };
 
-void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& call, const Slice& gain);
+void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& call, const Slice& gain,
+                   const Slice& residual);
+void recordCombine(Recorder& recorder, const graph::Combine& op, const RowCall& call, const Slice& gate,
+                   const Slice& factor, const Slice& residual);
+void recordColumns(Recorder& recorder, const graph::Columns& op, const RowCall& call);
+/// The input is the left value.
+void recordJoin(Recorder& recorder, const RowCall& call, int leftWidth, const Slice& right);
+void recordRoute(Recorder& recorder, const graph::Route& op, const RowCall& call, int experts,
+                 const Slice& preferences, const Slice& factors);
+/// The input has a row for each of a token's picks.
+void recordSumOfPicks(Recorder& recorder, const graph::Experts& op, const RowCall& call, int used,
+                      const Slice& route, const Slice& residual);
 
 /// Each frequency in turns per position, as a fraction of 2^64. A float would lose the angle at long
 /// positions.
-std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op);
+std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op, int context);
 /// The input is the batch's entries.
 void recordRopeAngles(Recorder& recorder, const graph::RopeAngles& op, const RowCall& call,
                       const Slice& turns);

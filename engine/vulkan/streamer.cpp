@@ -1,5 +1,6 @@
 #include "vulkan/streamer.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -68,7 +69,8 @@ std::span<float> Streamer::run(const Batch& batch, const std::stop_token& stop) 
 void Streamer::runNodes(const Batch& batch, Value end, const std::stop_token& stop) {
     Commands commands(*device_, features_);
     Uploader uploader(commands, residence_->staging(), stop);
-    std::vector<TokenEntry> entries(batch.tokens.size());
+    std::vector<TokenEntry> entries(batch.tokens.size() +
+                                    std::ranges::count_if(batch.tokens, &BatchToken::output));
     Pass pass(commands, graph_, limits_, *residence_, describeBatch(batch, limits_, entries.data()),
               &uploader);
     uploader.upload(std::as_bytes(std::span(entries)), pass.entries());

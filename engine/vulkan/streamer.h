@@ -8,8 +8,8 @@ namespace qs::vulkan {
 class Device;
 class Residence;
 
-/// Runs a large batch of a graph that lives in RAM on the GPU, sending each weight across once. The embedding
-/// and attention stay with the host's executor, which has the caches.
+/// Runs a large batch of a graph that lives in RAM on the GPU, sending each weight across once. Lookups,
+/// experts and all that has a cache stay with the host's executor.
 class Streamer {
 public:
     /// What it will allocate, from the host's plan.

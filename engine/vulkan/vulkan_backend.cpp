@@ -1,8 +1,10 @@
 #include "vulkan/vulkan_backend.h"
 
 #include <algorithm>
+#include <deque>
 #include <list>
 
+#include "graph/caches.h"
 #include "vulkan/attention.h"
 #include "vulkan/matmul.h"
 #include "vulkan/pass.h"
@@ -22,67 +24,108 @@ public:
           features_(device.features),
           graph_(std::move(graph)),
           limits_(plan.limits),
-          residence_(*device_, features_, graph_, plan, Weights::Resident, loading) {}
+          residence_(*device_, features_, graph_, plan, Weights::Resident, loading),
+          helper_(loading.helper) {
+        for (Value node = 0; node < std::ssize(graph_.nodes()); ++node) {
+            if (std::holds_alternative<Elsewhere>(graph_.nodes()[node].op)) helpedNodes_.push_back(node);
+        }
+    }
 
     std::span<float> run(const Batch& batch, const std::stop_token& stop) override {
         if (batch.tokens.empty()) return {};
         const Layout& layout = residence_.layout;
         std::copy(batch.hidden.begin(), batch.hidden.end(), residence_.hostData<float>(layout.hostHidden));
-        commandsFor(describeBatch(batch, limits_, residence_.hostData<TokenEntry>(layout.hostEntries)))
-            .run(stop);
-        const Node& result = graph_.nodes().back();
+        Stretches& stretches =
+            commandsFor(describeBatch(batch, limits_, residence_.hostData<TokenEntry>(layout.hostEntries)));
+        for (size_t index = 0; index < stretches.size(); ++index) {
+            stretches[index].run(stop);
+            if (index < helpedNodes_.size()) askHelper(helpedNodes_[index], batch, stop);
+        }
         return {residence_.hostData<float>(layout.hostResult),
-                static_cast<size_t>(batch.rowsOf(result)) * result.width};
+                floatsOf(static_cast<Value>(graph_.nodes().size()) - 1, batch)};
     }
 
     Footprint allocated() const override { return residence_.allocated(); }
 
-    size_t cacheBytes(int positions) const override {
+    size_t cacheBytes(CachePart part) const override {
         size_t bytes = 0;
-        for (const Slice& part : cacheParts(positions)) bytes += part.size;
+        for (const Slice& piece : piecesOf(part)) bytes += piece.size;
         return bytes;
     }
 
-    void copyCache(CacheCopy way, int positions, uint8_t* memory) override {
+    void copyCache(CacheCopy way, CachePart part, uint8_t* memory) override {
         Commands commands(*device_, features_);
-        const std::vector<Slice> parts = cacheParts(positions);
-        if (way == CacheCopy::Out) return download(commands, residence_.staging(), parts, memory);
+        const std::vector<Slice> pieces = piecesOf(part);
+        if (way == CacheCopy::Out) return download(commands, residence_.staging(), pieces, memory);
         Uploader uploader(commands, residence_.staging(), {});
-        for (const Slice& part : parts) {
-            uploader.upload(std::as_bytes(std::span(memory, part.size)), part);
-            memory += part.size;
+        for (const Slice& piece : pieces) {
+            uploader.upload(std::as_bytes(std::span(memory, piece.size)), piece);
+            memory += piece.size;
         }
         commands.finish();
     }
 
 private:
+    /// The work before, between and after the helper's nodes.
+    using Stretches = std::deque<Commands>;
+
     struct Recording {
         BatchShape shape;
-        std::unique_ptr<Commands> commands;
+        Stretches stretches;
     };
 
-    std::vector<Slice> cacheParts(int positions) const {
-        std::vector<Slice> parts;
-        for (Value node = 0; node < static_cast<Value>(graph_.nodes().size()); ++node) {
-            if (const auto* op = std::get_if<Attention>(&graph_.nodes()[node].op))
-                listCacheParts(*op, limits_, residence_.cache(node), positions, parts);
-        }
-        return parts;
+    size_t floatsOf(Value node, const Batch& batch) const {
+        return static_cast<size_t>(batch.rowsOf(graph_.nodes()[node])) * graph_.width(node);
     }
 
-    Commands& commandsFor(const BatchShape& shape) {
+    void askHelper(Value node, const Batch& batch, const std::stop_token& stop) const {
+        const float* downloaded = residence_.hostData<float>(residence_.layout.hostResult);
+        for (const Value input : graph_.nodes()[node].inputs) {
+            std::copy_n(downloaded, floatsOf(input, batch), helper_->data(input));
+            downloaded += floatsOf(input, batch);
+        }
+        helper_->runNodes(batch, node, node + 1, stop);
+        std::copy_n(helper_->data(node), floatsOf(node, batch),
+                    residence_.hostData<float>(residence_.layout.hostHidden));
+    }
+
+    std::vector<Slice> piecesOf(CachePart part) const {
+        std::vector<Slice> pieces;
+        for (const Value index : nodesHolding(part, graph_, limits_)) {
+            const Node& node = graph_.nodes()[index];
+            if (const auto* op = std::get_if<Attention>(&node.op)) {
+                listCacheParts(*op, limits_, residence_.cache(index), part.positions, pieces);
+            } else {
+                pieces.push_back(residence_.cache(index).part(0, sizeof(float) * stateFloats(node)));
+            }
+        }
+        return pieces;
+    }
+
+    Stretches record(const BatchShape& shape) const {
+        Stretches stretches;
+        Value first = 0;
+        const auto recordUpTo = [&](Value end) {
+            Pass(stretches.emplace_back(*device_, features_), graph_, limits_, residence_, shape)
+                .recordStretch(first, end);
+            first = end + 1;
+        };
+        std::ranges::for_each(helpedNodes_, recordUpTo);
+        recordUpTo(static_cast<Value>(graph_.nodes().size()));
+        device_->savePipelines();
+        return stretches;
+    }
+
+    Stretches& commandsFor(const BatchShape& shape) {
         const auto kept = std::find_if(recordings_.begin(), recordings_.end(),
                                        [&](const Recording& each) { return each.shape == shape; });
         if (kept != recordings_.end()) {
             recordings_.splice(recordings_.begin(), recordings_, kept);
         } else {
-            auto commands = std::make_unique<Commands>(*device_, features_);
-            Pass(*commands, graph_, limits_, residence_, shape).recordAll();
-            device_->savePipelines();
-            recordings_.push_front({shape, std::move(commands)});
+            recordings_.push_front({shape, record(shape)});
             if (recordings_.size() > keptRecordings) recordings_.pop_back();
         }
-        return *recordings_.front().commands;
+        return recordings_.front().stretches;
     }
 
     std::shared_ptr<Device> device_;
@@ -90,6 +133,8 @@ private:
     Graph graph_;
     Limits limits_;
     Residence residence_;
+    HostExecutor* helper_;
+    std::vector<Value> helpedNodes_;
     std::list<Recording> recordings_;  ///< The most recently used first.
 };
 
@@ -100,8 +145,8 @@ bool VulkanBackend::canMultiply(const quant::TypeInfo& type) const {
 }
 
 size_t VulkanBackend::cacheBytes(const Node& node, const Limits& limits) const {
-    const auto* op = std::get_if<Attention>(&node.op);
-    return op ? attentionCacheBytes(*op, limits) : 0;
+    const Attention* op = cachingAttention(node);
+    return op ? attentionCacheBytes(*op, limits) : sizeof(float) * stateFloats(node) * limits.sequences;
 }
 
 Footprint VulkanBackend::overhead(const Graph& graph, const Limits& limits) const {

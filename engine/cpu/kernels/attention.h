@@ -82,12 +82,25 @@ QS_INLINE void scoreTile(const float* queries, const uint8_t* tile, int width,
     }
 }
 
+/// The positions of a tile that a row sees.
+struct Sight {
+    int begin;
+    int end;
+};
+
+/// Of 16 positions from `at` on, keeps those in sight.
+template <class V>
+QS_INLINE auto keepSeen(Sight sight, int at, const typename V::Floats& value,
+                        const typename V::Floats& otherwise) {
+    return V::keepFirst(sight.begin - at, otherwise, V::keepFirst(sight.end - at, value, otherwise));
+}
+
 /// Some rows' weights for the positions of one tile.
 template <int rows>
 struct TileWeights {
     alignas(cacheLine) float at[rows][keyTile];
-    float keep[rows];   ///< The factor for what came before.
-    int visible[rows];  ///< The weights after these are 0.
+    float keep[rows];    ///< The factor for what came before.
+    Sight sights[rows];  ///< The other weights are 0.
     int mostVisible = 0;
 };
 
@@ -103,8 +116,8 @@ QS_INLINE void mixVectors(const TileWeights<rows>& weights, const uint8_t* tile,
             unroll<rows>([&](int r) QS_LAMBDA {
                 // A hidden scale may be NaN.
                 V::store(scaled[block][r] + at,
-                         V::keepFirst(weights.visible[r] - at, V::loadFloats(weights.at[r] + at) * scales,
-                                      V::splat(0)));
+                         keepSeen<V>(weights.sights[r], at, V::loadFloats(weights.at[r] + at) * scales,
+                                     V::splat(0)));
             });
         });
     }
@@ -133,22 +146,23 @@ QS_INLINE void mixTile(const TileWeights<rows>& weights, const uint8_t* tile, in
 /// Calls body(bits, tile) with the bits as a constant.
 template <class Body>
 QS_INLINE void withTile(const CachedTiles& tiles, int position, Body body) {
-    const uint8_t* tile = tiles.bytes + position / keyTile * tiles.tileBytes;
+    const uint8_t* tile = tiles.bytes + position / keyTile % tiles.count * tiles.tileBytes;
     unroll<3>([&](auto n) QS_LAMBDA {
         if (tiles.bits == 4 << n) body(std::integral_constant<int, 4 << n>(), tile);
     });
 }
 
-/// Turns a row's scores, of which `visible` count, into weights. Returns the factor for what came before.
+/// Turns a row's scores into weights. Returns the factor for what came before.
 template <class V>
-QS_INLINE float softmaxStep(float* scores, int visible, float& maximum, float* laneTotals) {
+QS_INLINE float softmaxStep(float* scores, Sight sight, float softCap, float& maximum, float* laneTotals) {
     constexpr int vectors = keyTile / floatLanes;
     typename V::Floats values[vectors];
     auto top = V::splat(maximum);
     unroll<vectors>([&](int v) QS_LAMBDA {
         values[v] = V::loadFloats(scores + v * floatLanes);
-        if (visible < keyTile)
-            values[v] = V::keepFirst(visible - v * floatLanes, values[v], V::splat(minusInfinity));
+        if (softCap > 0) values[v] = softCapped<V>(values[v], softCap);
+        if (sight.begin > 0 || sight.end < keyTile)
+            values[v] = keepSeen<V>(sight, v * floatLanes, values[v], V::splat(minusInfinity));
         top = V::max(top, values[v]);
     });
     const float previous = maximum;
@@ -168,8 +182,9 @@ template <class V, int rows>
 [[gnu::noinline]] void attendToTile(const AttentionTask& task, int firstRow, int position) {
     TileWeights<rows> weights;
     for (int r = 0; r < rows; ++r) {
-        weights.visible[r] = smaller(task.limits[firstRow + r] - position, keyTile);
-        if (weights.visible[r] > weights.mostVisible) weights.mostVisible = weights.visible[r];
+        const int limit = task.limits[firstRow + r] - position;
+        const Sight sight = weights.sights[r] = {limit - task.window, smaller(limit, keyTile)};
+        if (sight.begin < keyTile && sight.end > weights.mostVisible) weights.mostVisible = sight.end;
     }
     if (weights.mostVisible == 0) return;
 
@@ -178,7 +193,7 @@ template <class V, int rows>
     });
     for (int r = 0; r < rows; ++r) {
         const int row = firstRow + r;
-        weights.keep[r] = softmaxStep<V>(weights.at[r], weights.visible[r], task.maxima[row],
+        weights.keep[r] = softmaxStep<V>(weights.at[r], weights.sights[r], task.softCap, task.maxima[row],
                                          task.scratch + row * floatLanes);
     }
     withTile(task.values, position, [&](auto bits, const uint8_t* tile) QS_LAMBDA {

@@ -85,4 +85,16 @@ QS_INLINE auto exponential(typename V::Floats x) {
     return series * V::powerOfTwo(whole);
 }
 
+/// factor * sigmoid(x).
+template <class V>
+QS_INLINE auto timesSigmoid(const typename V::Floats& factor, const typename V::Floats& x) {
+    return factor / (V::splat(1) + exponential<V>(V::splat(0) - x));
+}
+
+/// cap * tanh(x / cap).
+template <class V>
+QS_INLINE auto softCapped(const typename V::Floats& x, float cap) {
+    return timesSigmoid<V>(V::splat(2 * cap), x * V::splat(2 / cap)) - V::splat(cap);
+}
+
 }  // namespace qs::cpu

@@ -5,32 +5,58 @@
 namespace qs::cpu {
 
 template <class V>
-void finishProduct(const float* product, const float* bias, const float* gate, const float* residual,
-                   float* out, int count) {
+QS_INLINE auto gated(const typename V::Floats& x, const typename V::Floats& gate,
+                     graph::Activation activation) {
+    using enum graph::Activation;
+    if (activation == Plain) return x * gate;
+    if (activation == Silu) return x * timesSigmoid<V>(gate, gate);
+    if (activation == Sigmoid) return timesSigmoid<V>(x, gate);
+    if (activation == Gelu) {
+        const auto slope = V::fma(gate * gate, V::splat(1.59576912F * 0.044715F), V::splat(1.59576912F));
+        return x * timesSigmoid<V>(gate, gate * slope);
+    }
+    const auto atMostSeven = [](const typename V::Floats& value) QS_LAMBDA {
+        return V::splat(0) - V::max(V::splat(-7), V::splat(0) - value);
+    };
+    const auto limited = atMostSeven(gate);
+    return (V::max(V::splat(-7), atMostSeven(x)) + V::splat(1)) *
+           timesSigmoid<V>(limited, limited * V::splat(1.702F));
+}
+
+template <class V>
+void finish(const float* in, const Finish& given, float* out, int count) {
+    const Finish steps = given;
     for (int at = 0; at < count; at += floatLanes) {
         const int left = count - at;
-        auto value = loadSome<V>(product + at, left);
-        if (bias) value = value + loadSome<V>(bias + at, left);
-        if (gate) {
-            const auto x = loadSome<V>(gate + at, left);
-            value = value * (x / (V::splat(1) + exponential<V>(V::splat(0) - x)));
+        auto value = loadSome<V>(in + at, left);
+        if (steps.bias) value = value + loadSome<V>(steps.bias + at, left);
+        if (steps.gate) {
+            auto gate = loadSome<V>(steps.gate + at, left);
+            if (steps.gateBias) gate = gate + loadSome<V>(steps.gateBias + at, left);
+            value = gated<V>(value, gate, steps.activation);
         }
-        if (residual) value = value + loadSome<V>(residual + at, left);
+        value = value * V::splat(steps.scale);
+        if (steps.softCap > 0) value = softCapped<V>(value, steps.softCap);
+        if (steps.residual) value = value + loadSome<V>(steps.residual + at, left);
         storeSome<V>(out + at, value, left);
     }
 }
 
 template <class V>
-void rmsNorm(const float* in, const float* gain, float epsilon, float* out, int count) {
+void rmsNorm(const float* in, const Norm& given, float* out, int count) {
+    const Norm norm = given;
     auto squares = V::splat(0);
     for (int at = 0; at < count; at += floatLanes) {
         const auto value = loadSome<V>(in + at, count - at);
         squares = V::fma(value, value, squares);
     }
-    const auto factor = V::splat(1 / __builtin_sqrtf(V::sum(squares) / count + epsilon));
+    const auto factor = V::splat(norm.scale / __builtin_sqrtf(V::sum(squares) / count + norm.epsilon));
     for (int at = 0; at < count; at += floatLanes) {
         const int left = count - at;
-        storeSome<V>(out + at, loadSome<V>(in + at, left) * factor * loadSome<V>(gain + at, left), left);
+        auto value = loadSome<V>(in + at, left) * factor;
+        if (norm.gain) value = value * loadSome<V>(norm.gain + at, left);
+        if (norm.residual) value = value + loadSome<V>(norm.residual + at, left);
+        storeSome<V>(out + at, value, left);
     }
 }
 

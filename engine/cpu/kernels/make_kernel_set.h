@@ -10,6 +10,7 @@
 #include "cpu/kernels/integer_product.h"
 #include "cpu/kernels/matrix.h"
 #include "cpu/kernels/probes.h"
+#include "cpu/kernels/recurrence.h"
 #include "cpu/kernels/survey.h"
 #include "quant/decode.h"
 #include "quant/weight_formats.h"
@@ -42,8 +43,10 @@ constexpr KernelSet makeKernelSet(const char* name) {
             Table::all,
             Table::count,
             attend<V>,
-            finishProduct<V>,
+            finish<V>,
             rmsNorm<V>,
+            convolve<V>,
+            applyDeltaRule<V>,
             rotate<V>,
             sumExponentials<V>,
             toHalves<V>,

@@ -1,18 +1,22 @@
 #include "models/family.h"
+#include "models/parts.h"
 
 namespace qs::models {
 namespace {
 
+Hyperparameters read(const Keys& keys) {
+    Hyperparameters model = readHyperparameters(keys);
+    readExperts(keys, model);
+    return model;
+}
+
 /// Conversion reorders the query and key rows so that neighbours turn together.
 Value layer(Builder& b, Value hidden) {
-    const Value normed = b.norm(hidden, "attn_norm");
-    const Value queries = b.rope(b.queries(normed), RopePairs::Adjacent);
-    const Value keys = b.rope(b.keys(normed), RopePairs::Adjacent);
-    return b.feedForward(b.attend(queries, keys, b.values(normed), hidden));
+    return plainLayer(b, hidden, {RopePairs::Adjacent});
 }
 
 }  // namespace
 
-const Family llama = {"llama", layer};
+const Family llama = {{"llama"}, read, layer};
 
 }  // namespace qs::models

@@ -1,18 +1,21 @@
 #include "models/family.h"
+#include "models/parts.h"
 
 namespace qs::models {
 namespace {
 
-/// Each query and key head is normalised before it is turned.
+Hyperparameters read(const Keys& keys) {
+    Hyperparameters model = readHyperparameters(keys);
+    readExperts(keys, model);
+    return model;
+}
+
 Value layer(Builder& b, Value hidden) {
-    const Value normed = b.norm(hidden, "attn_norm");
-    const Value queries = b.rope(b.queries(normed), RopePairs::Halves, "attn_q_norm");
-    const Value keys = b.rope(b.keys(normed), RopePairs::Halves, "attn_k_norm");
-    return b.feedForward(b.attend(queries, keys, b.values(normed), hidden));
+    return plainLayer(b, hidden, {.normalisesHeads = true});
 }
 
 }  // namespace
 
-const Family qwen3 = {"qwen3", layer};
+const Family qwen3 = {{"qwen3", "qwen3moe", "qwen3vl"}, read, layer};
 
 }  // namespace qs::models

@@ -7,9 +7,9 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #include "attention_rows.glsl"
 
-layout(constant_id = 12) const uint M = 16;
-layout(constant_id = 13) const uint N = 16;
-layout(constant_id = 14) const uint K = 16;
+layout(constant_id = 14) const uint M = 16;
+layout(constant_id = 15) const uint N = 16;
+layout(constant_id = 16) const uint K = 16;
 
 #define Left coopmat<float16_t, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
 #define Right coopmat<float16_t, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
@@ -127,13 +127,13 @@ void score(uint slot) {
 }
 
 // Leaves the weights in the left square.
-void weigh(uint position, uint limit) {
+void weigh(uint position, uvec2 sight) {
     mat2x4 scores[ownOctets];
     vec4 highest = vec4(hiddenScore);
     [[unroll]] for (uint i = 0; i < 2 * ownOctets; ++i) {
         const uint quad = 2 * ownOctets * column + i;
-        const bvec4 visible = lessThan(position + 4 * quad + uvec4(0, 1, 2, 3), uvec4(limit));
-        scores[i / 2][i % 2] = mix(vec4(hiddenScore), uintBitsToFloat(squares[row * floatStride + quad]), visible);
+        const vec4 given = uintBitsToFloat(squares[row * floatStride + quad]);
+        [[unroll]] for (uint n = 0; n < 4; ++n) scores[i / 2][i % 2][n] = seenScore(given[n], position + 4 * quad + n, sight);
         highest = max(highest, scores[i / 2][i % 2]);
     }
     float raised = max(maximum, max(max(highest.x, highest.y), max(highest.z, highest.w)) - headroom);
@@ -208,11 +208,11 @@ void main() {
     loadQueries();
     loadEarlierSums();
     const uint slot = firstSlot(0, kvHead);
-    const uint limit = limitOf(rowOf(row) / heads);
+    const uvec2 sight = sightOf(rowOf(row) / heads);
     for (uint position = begin + gl_WorkGroupID.z * tile; position < runLimit; position += splits * tile) {
-        score(slot + position);
-        weigh(position, limit);
-        mixValues(slot + position);
+        score(slot + slotOf(position));
+        weigh(position, sight);
+        mixValues(slot + slotOf(position));
     }
     save();
 }

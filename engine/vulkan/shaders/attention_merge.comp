@@ -17,10 +17,11 @@ void main() {
     for (uint split = 0; split < splits; ++split) maximum = max(maximum, parts[split].x);
     if (thread < splits) weights[thread] = exp2(parts[thread].x - maximum);
     barrier();
+    const float sink = present(sinks) ? exp2(Floats(sinks).at[row % heads] * log2(exp(1.0)) - maximum) : 0.0;
 
     for (uint i = thread; i < valueWidth; i += threads) {
         float sum = 0;
-        float total = 0;
+        float total = sink;
         for (uint first = 0; first < splits; first += 8) {
             // Several loads are under way at once.
             float loaded[8];

@@ -2,10 +2,10 @@
 // Caches the batch's keys and values, and readies its queries. See docs/kv-cache.md for the quantized types.
 #include "attention_vector.glsl"
 
-layout(constant_id = 11) const float keyFirstPeak = 0;
-layout(constant_id = 12) const float keyPeakStep = 0;
-layout(constant_id = 13) const float valueFirstPeak = 0;
-layout(constant_id = 14) const float valuePeakStep = 0;
+layout(constant_id = 13) const float keyFirstPeak = 0;
+layout(constant_id = 14) const float keyPeakStep = 0;
+layout(constant_id = 15) const float valueFirstPeak = 0;
+layout(constant_id = 16) const float valuePeakStep = 0;
 
 const uint trials = 16;
 
@@ -137,13 +137,13 @@ void storeValue(uint index, uint slot) {
 
 void main() {
     const uint task = taskOfGroup();
-    const uint cached = tokens * kvHeads;
+    const uint cached = present(givenKeys) ? tokens * kvHeads : 0;
     if (task >= 2 * cached) {
         if (task - 2 * cached < tokens * heads) readyQuery(task - 2 * cached);
         return;
     }
     const uint index = task % cached;
-    const uint slot = firstSlot(index / kvHeads, index % kvHeads) + entries.at[index / kvHeads].position;
+    const uint slot = firstSlot(index / kvHeads, index % kvHeads) + slotOf(entries.at[index / kvHeads].position);
     if (task < cached) {
         storeKey(index, slot);
     } else {

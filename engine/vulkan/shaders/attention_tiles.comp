@@ -52,11 +52,11 @@ void score(uint slot) {
     }
 }
 
-void weigh(uint position, uint limits[ownRows]) {
+void weigh(uint position, uvec2 sights[ownRows]) {
     [[unroll]] for (uint r = 0; r < ownRows; ++r) {
         float highest = maxima[r];
         [[unroll]] for (uint p = 0; p < ownPositions; ++p) {
-            scores[r][p] = position + p * columns + column < limits[r] ? scores[r][p] : hiddenScore;
+            scores[r][p] = seenScore(scores[r][p], position + p * columns + column, sights[r]);
             highest = max(highest, scores[r][p]);
         }
         byColumn[(firstRow + r * rowStep) * columns + column] = highest;
@@ -120,20 +120,20 @@ void main() {
     if (!findRun()) return;
     column = gl_LocalInvocationID.x % columns;
     firstRow = gl_LocalInvocationID.x / columns;
-    uint limits[ownRows];
+    uvec2 sights[ownRows];
     [[unroll]] for (uint r = 0; r < ownRows; ++r) {
         const uint row = rowOf(firstRow + r * rowStep);
         const vec2 earlier = earlierSoftmax(row);
-        limits[r] = limitOf(row / heads);
+        sights[r] = sightOf(row / heads);
         maxima[r] = earlier.x;
         totals[r] = column == 0 ? earlier.y : 0.0;
         [[unroll]] for (uint part = 0; part < valueBlocks; ++part) mixed[r][part] = earlierSums(row, part * blockQuads + column);
     }
     const uint slot = firstSlot(0, kvHead);
     for (uint position = begin + gl_WorkGroupID.z * tile; position < runLimit; position += splits * tile) {
-        score(slot + position);
-        weigh(position, limits);
-        mixValues(slot + position);
+        score(slot + slotOf(position));
+        weigh(position, sights);
+        mixValues(slot + slotOf(position));
     }
     save();
 }

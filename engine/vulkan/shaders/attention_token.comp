@@ -3,7 +3,7 @@
 // Each invocation scores one position, and then mixes one octet of the values at several positions.
 #include "attention.glsl"
 
-layout(constant_id = 11) const uint rows = 1;
+layout(constant_id = 13) const uint rows = 1;
 
 const uint parts = (group + rows - 1) / rows;
 const uint octets = valueWidth / 8;
@@ -55,13 +55,13 @@ void weigh(float scores[rows]) {
     barrier();
 }
 
-void mixValues(uint slot, uint count) {
+void mixValues(uint slot, uint position, uint count) {
     const uint slice = gl_LocalInvocationID.x / octets;
     if (slice >= slices) return;
     for (uint first = slice; first < count; first += loadsAtOnce * slices) {
         mat2x4 value[loadsAtOnce];
         [[unroll]] for (uint n = 0; n < loadsAtOnce; ++n) {
-            value[n] = valueOctet(slot + min(first + n * slices, count - 1), gl_LocalInvocationID.x % octets);
+            value[n] = valueOctet(slot + slotOf(position + min(first + n * slices, count - 1)), gl_LocalInvocationID.x % octets);
         }
         [[unroll]] for (uint n = 0; n < loadsAtOnce; ++n) {
             const uint at = first + n * slices;
@@ -100,7 +100,9 @@ void main() {
     const uint kvHead = taskOfGroup() / parts / tokens;
     if (kvHead >= kvHeads) return;
     const uint start = begin + gl_WorkGroupID.z * threads;
-    const uint limit = limitOf(token);
+    setOrigin(token);
+    const uvec2 sight = sightOf(token);
+    const uint limit = sight.y;
     if (begin > 0 && start >= limit) return;
 
     const uint firstRow = token * heads + kvHead * group + part * rows;
@@ -120,10 +122,10 @@ void main() {
     const uint slot = firstSlot(token, kvHead);
     for (uint position = start; position < limit; position += splits * threads) {
         float scores[rows];
-        score(slot + min(position + thread, limit - 1), scores);
-        [[unroll]] for (uint r = 0; r < rows; ++r) scores[r] = position + thread < limit ? scores[r] : hiddenScore;
+        score(slot + slotOf(min(position + thread, limit - 1)), scores);
+        [[unroll]] for (uint r = 0; r < rows; ++r) scores[r] = seenScore(scores[r], position + thread, sight);
         weigh(scores);
-        mixValues(slot + position, min(threads, limit - position));
+        mixValues(slot, position, min(threads, limit - position));
     }
     save(firstRow, rowCount);
 }

@@ -1,12 +1,16 @@
 #version 460
 #include "norm.glsl"
 
+// first: the gain. second: the residual. otherNumber: the scale.
 void main() {
     if (rowOfGroup() >= rows) return;
     const uint start = rowOfGroup() * width;
     Floats values = Floats(source);
-    const float factor = normFactor(values, start);
+    const float factor = normFactor(values, start) * otherNumber;
     for (uint i = gl_LocalInvocationID.x; i < width; i += gl_WorkGroupSize.x) {
-        result.at[start + i] = values.at[start + i] * factor * Floats(first).at[i];
+        float value = values.at[start + i] * factor;
+        if (present(first)) value *= Floats(first).at[i];
+        if (present(second)) value += Floats(second).at[start + i];
+        result.at[start + i] = value;
     }
 }

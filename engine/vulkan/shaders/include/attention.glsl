@@ -4,10 +4,14 @@
 // lie as [slot][octet]. Keys lie as [tile][octet][slot in tile], so that an invocation per position reads
 // them coalesced. The scales of quantized blocks lie apart, in the same orders.
 //
+// With a window, a head's slots are a ring, and a workgroup counts positions from its `origin`, so that the same
+// commands serve at any depth.
+//
 // Cached values are always finite, so a weight of 0 hides them. Scores are in powers of two.
 
 #extension GL_EXT_shader_16bit_storage : require
 #include "common.glsl"
+#include "activation.glsl"
 
 layout(constant_id = 1) const uint heads = 1;
 layout(constant_id = 2) const uint kvHeads = 1;
@@ -19,6 +23,8 @@ layout(constant_id = 7) const uint valueBits = 16;
 layout(constant_id = 8) const uint valueSize = 32;
 layout(constant_id = 9) const uint valueWidth = 32;
 layout(constant_id = 10) const uint valueRotation = 1;
+layout(constant_id = 11) const uint window = 0;
+layout(constant_id = 12) const float softCap = 0;
 // Each shader's own constants follow.
 
 const uint threads = gl_WorkGroupSize.x;
@@ -55,6 +61,7 @@ layout(push_constant, scalar) uniform Parameters {
     uvec2 sums;           // [split][token][head][valueWidth], not normalised.
     Softmaxes softmaxes;  // [split][token][head].
     Floats result;
+    uvec2 sinks;
     uint tokens;
     uint positions;  // Slots of one head of one sequence.
     uint splits;
@@ -71,9 +78,30 @@ uint firstSlot(uint token, uint kvHead) {
     return (entries.at[token].sequence * kvHeads + kvHead) * positions;
 }
 
-// One past the last position that a token sees in this dispatch.
-uint limitOf(uint token) {
-    return min(uint(entries.at[token].position) + 1, end);
+uint origin = 0;
+
+uint firstSeenBy(uint token) {
+    return window == 0 ? 0 : max(uint(entries.at[token].position) + 1, window) - window;
+}
+
+// For a workgroup whose earliest token this is.
+void setOrigin(uint token) {
+    origin = firstSeenBy(token) / tile * tile;
+}
+
+// Among a head's slots.
+uint slotOf(uint position) {
+    return window == 0 ? position : (origin + position) % positions;
+}
+
+// The first position that a token sees, and one past the last that it sees in this dispatch.
+uvec2 sightOf(uint token) {
+    return uvec2(firstSeenBy(token) - origin, min(uint(entries.at[token].position) + 1 - origin, end));
+}
+
+float seenScore(float score, uint position, uvec2 sight) {
+    const bool seen = (window == 0 || position >= sight.x) && position < sight.y;
+    return !seen ? hiddenScore : softCap > 0 ? softCapped(score, softCap) : score;
 }
 
 // Of an octet or a scale, of which a vector has `parts`.

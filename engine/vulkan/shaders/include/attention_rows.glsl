@@ -3,7 +3,7 @@
 
 #include "attention.glsl"
 
-layout(constant_id = 11) const uint rows = 16;
+layout(constant_id = 13) const uint rows = 16;
 
 uint kvHead;
 uint runStart;
@@ -18,9 +18,10 @@ bool findRun() {
     // Later tokens see more, so they go first and the dispatch ends on short tasks.
     runStart = (runs - 1 - taskOfGroup() / kvHeads) * rows;
     runLength = min(rows, tokens * group - runStart);
+    setOrigin(runStart / group);
     runLimit = 0;
     for (uint token = runStart / group; token * group < runStart + runLength; ++token) {
-        runLimit = max(runLimit, limitOf(token));
+        runLimit = max(runLimit, sightOf(token).y);
     }
     return begin == 0 || begin + gl_WorkGroupID.z * tile < runLimit;
 }

@@ -19,3 +19,7 @@ struct TokenEntry {
 
 layout(buffer_reference, scalar, buffer_reference_align = 16) readonly buffer Entries { TokenEntry at[]; };
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer Floats { float at[]; };
+
+bool present(uvec2 address) {
+    return address != uvec2(0);
+}

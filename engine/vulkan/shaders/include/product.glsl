@@ -1,6 +1,7 @@
 // The parameters, input and result of every matrix kernel; see vulkan/matmul.cpp.
 
 #include "common.glsl"
+#include "activation.glsl"
 #extension GL_KHR_shader_subgroup_shuffle : require
 
 layout(buffer_reference, scalar, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
@@ -24,6 +25,7 @@ layout(push_constant, scalar) uniform Parameters {
     uvec2 residual;
     uvec2 result;
     uvec2 partials;
+    uvec2 groupTable;
     uint tokens;
     uint columns;
     uint firstRow;
@@ -31,16 +33,16 @@ layout(push_constant, scalar) uniform Parameters {
     uint allRows;
     uint rowBytes;
     uint blocks;
-    uint gating;
+    uint gateBits;  // The gating, and 16 bits up the activation.
     uint shares;  // How many threads (vector kernels) or workgroups (tiles) divide a row among them.
+    uint expertsAtHand;  // The first, and 16 bits up the one after the last.
 };
 
+#include "routing.glsl"
+
+#define gating (gateBits & 0xFFFF)
 #define THREAD gl_LocalInvocationID.x
 #define THREADS gl_WorkGroupSize.x
-
-bool present(uvec2 address) {
-    return address != uvec2(0);
-}
 
 uint flatGroup() {
     return gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
@@ -75,11 +77,12 @@ uint largestBits(vec4 values) {
 // `sums` holds the row's product and, if that is computed alongside, its gate's.
 void finish(uint token, uint row, vec2 sums) {
     const uint at = token * allRows + firstRow + row;
-    if (present(bias)) sums.x += Floats(bias).at[firstRow + row];
+    const uint biasAt = groupExpert * allRows + firstRow + row;
+    if (present(bias)) sums.x += Floats(bias).at[biasAt];
     if (gating != noGate) {
         if (gating == gateInResult) sums.y = Floats(result).at[at];
-        if (present(gateBias)) sums.y += Floats(gateBias).at[firstRow + row];
-        sums.x *= sums.y / (1 + exp(-sums.y));
+        if (present(gateBias)) sums.y += Floats(gateBias).at[biasAt];
+        sums.x = gated(sums.x, sums.y, gateBits >> 16);
     }
     if (present(residual)) sums.x += Floats(residual).at[at];
     Floats(result).at[at] = sums.x;

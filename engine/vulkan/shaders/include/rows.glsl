@@ -7,9 +7,12 @@ layout(push_constant, scalar) uniform Parameters {
     Floats result;
     uvec2 first;
     uvec2 second;
+    uvec2 third;
     uint rows;
     uint width;
     float number;
+    float otherNumber;
+    uvec3 counts;
 };
 
 uint rowOfGroup() {

@@ -30,7 +30,7 @@ struct Row {
 
 // Rows past the end repeat the last one, which spares the loops a test.
 Row weightRow(uint row, bool ofGate) {
-    return Row(ofGate ? gateWeights : weights, min(row, rows - 1) * rowBytes);
+    return Row(ofGate ? gateWeights : weights, expertStart() + min(row, rows - 1) * rowBytes);
 }
 
 // A workgroup takes `slots` rows of weights. With a gate alongside, those in the upper half are the gate's.

@@ -10,7 +10,7 @@ Row tileRow(uint slot) {
 
 // Tokens past the end repeat the last one.
 uint tileToken(uint index) {
-    return min(gl_WorkGroupID.x * tileTokens + index, tokens - 1);
+    return routed ? inputOf(index) : min(gl_WorkGroupID.x * tileTokens + index, tokens - 1);
 }
 
 // The first run of the workgroup's share, and the one after it. Shares start at even runs.
@@ -20,9 +20,9 @@ uvec2 ownRuns() {
 }
 
 void emit(uint tokenIndex, uint slot, vec2 sums) {
-    const uint token = gl_WorkGroupID.x * tileTokens + tokenIndex;
+    const uint token = routed ? resultOf(tokenIndex) : gl_WorkGroupID.x * tileTokens + tokenIndex;
     const uint row = gl_WorkGroupID.y * resultRows(slots) + slot;
-    if (token >= tokens || row >= rows) return;
+    if ((routed ? tokenIndex >= members : token >= tokens) || row >= rows) return;
     if (shares == 1) {
         finish(token, row, sums);
         return;

@@ -8,6 +8,7 @@ shared vec4 decoded[8][slots];
 shared vec4 inputs[tileTokens][8];
 
 void main() {
+    if (!findGroup(gl_WorkGroupID.x)) return;
     loadCodebook();
     clearSums();
     const Row row = tileRow(THREAD % slots);

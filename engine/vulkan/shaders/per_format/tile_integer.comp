@@ -33,6 +33,7 @@ void accumulate(uint staged) {
 }
 
 void main() {
+    if (!findGroup(gl_WorkGroupID.x)) return;
     loadCodebook();
     clearSums();
     const Row row = tileRow(THREAD / 2);

@@ -13,7 +13,7 @@ shared float clusterSums[batch * rowsPerThread * clusters];
 Row ownRows[rowsPerThread];
 float sums[batch][rowsPerThread];
 
-// `staged` counts from the start of what is in shared memory.
+// `token` is the place in the batch, and `staged` counts from the start of what is in shared memory.
 void stage(uint token, uint piece, uint staged);
 void accumulate(uint run, uint staged);
 
@@ -25,6 +25,7 @@ float slotSum(uint token, uint slot) {
 }
 
 void main() {
+    if (!findGroup(gl_WorkGroupID.y)) return;
     loadCodebook();
     const uint teams = THREADS / shares;
     const uint slots = teams * rowsPerThread;
@@ -58,6 +59,6 @@ void main() {
         const uint slot = i % count;
         const uint row = gl_WorkGroupID.x * count + slot;
         const float gate = count < slots ? slotSum(token, count + slot) : 0;
-        if (row < rows) finish(token, row, vec2(slotSum(token, slot), gate));
+        if (row < rows) finish(resultOf(token), row, vec2(slotSum(token, slot), gate));
     }
 }

@@ -11,7 +11,7 @@ shared vec4 inputs[batch * 8 * stride];
 
 void stage(uint token, uint piece, uint staged) {
     inputs[(8 * token + staged % 8) * stride + staged / 8] =
-        WHOLE_RUNS ? alignedInputQuad(token, piece) : inputQuad(token, piece);
+        WHOLE_RUNS ? alignedInputQuad(inputOf(token), piece) : inputQuad(inputOf(token), piece);
 }
 
 void accumulate(uint run, uint staged) {

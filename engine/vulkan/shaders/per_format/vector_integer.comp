@@ -17,7 +17,7 @@ shared uvec4 inputCodes[batch * 2 * stride];
 shared vec2 inputFactors[batch * 2 * stride];
 
 void stage(uint token, uint piece, uint staged) {
-    const Rounded rounded = roundInput(token, piece);
+    const Rounded rounded = roundInput(inputOf(token), piece);
     const uint at = (2 * token + staged % 2) * stride + staged / 2;
     inputCodes[at] = rounded.codes;
     inputFactors[at] = rounded.factors;

@@ -1,0 +1,20 @@
+#version 460
+#include "rows.glsl"
+#include "activation.glsl"
+
+// All tokens' values count as one run, of which a workgroup takes `width`.
+// first: the gate. second: the factor. third: the residual. number: the scale. otherNumber: the cap.
+// counts: all the values, those that share a gate, and the activation.
+void main() {
+    if (rowOfGroup() >= rows) return;
+    const float scale = present(second) ? number * Floats(second).at[0] : number;
+    const uint end = min((rowOfGroup() + 1) * width, counts.x);
+    for (uint i = rowOfGroup() * width + gl_LocalInvocationID.x; i < end; i += gl_WorkGroupSize.x) {
+        float value = Floats(source).at[i];
+        if (present(first)) value = gated(value, Floats(first).at[i / counts.y], counts.z);
+        value *= scale;
+        if (otherNumber > 0) value = softCapped(value, otherNumber);
+        if (present(third)) value += Floats(third).at[i];
+        result.at[i] = value;
+    }
+}
