@@ -164,8 +164,9 @@ private:
 
     void inWaves(const std::string& stage, const Sweep& sweep, std::span<const Swap> swaps, Passages passages,
                  const Ending* wanted, const std::function<void(size_t index, const Scores&)>& onScores) {
-        const size_t swapBytes =
-            passages.size() * passages.front().inputs() * model_->hyperparameters().width * sizeof(float);
+        const size_t swapBytes = passages.size() * passages.front().inputs() *
+                                 models::hiddenWidth(model_->hyperparameters(), layersOf(*model_)) *
+                                 sizeof(float);
         const size_t waveSwaps = std::clamp<size_t>(mostWaveBytes / swapBytes, 1, mostWaveSwaps);
         for (size_t first = 0; first < swaps.size(); first += waveSwaps) {
             const auto wave = swaps.subspan(first, std::min(waveSwaps, swaps.size() - first));

@@ -42,7 +42,7 @@ std::vector<const uint8_t*> outputWeightsOf(const runtime::Model& model) {
 
 std::span<const float> logitsOf(runtime::Context& outputLayer, const Ending& ending, size_t first,
                                 size_t rows, const std::stop_token& stop) {
-    const size_t width = ending.model->hyperparameters().width;
+    const size_t width = outputLayer.hiddenWidth();
     const std::vector<graph::BatchToken> tokens(rows, {.output = true});
     return outputLayer.run({tokens, std::span(ending.states).subspan(first * width, rows * width)}, stop);
 }

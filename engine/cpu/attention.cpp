@@ -61,6 +61,7 @@ struct SharedScratch {
 struct TaskScratch {
     float* queries;
     int* limits;
+    RowExtras* extras;
     float* laneTotals;
     float* vector;
     uint16_t* halves;
@@ -70,6 +71,7 @@ struct TaskScratch {
         const size_t rows = static_cast<size_t>(tokensPerBlock(shape)) * headsPerGroup(shape);
         queries = carver.take<float>(rows * cache.keyCoding().width);
         limits = carver.take<int>(rows);
+        extras = carver.take<RowExtras>(rows);
         laneTotals = carver.take<float>(rows * 16);
         vector = carver.take<float>(cache.scratchWidth());
         halves = carver.take<uint16_t>(cache.scratchWidth());
@@ -97,9 +99,8 @@ void merge(const Partials& row, int segments, size_t step, int width) {
 class AttentionPass {
 public:
     AttentionPass(const Attention& op, const AttentionData& data, const Workspace& workspace)
-        : shape_(op.shape),
-          scale_(op.scale),
-          softCap_(op.softCap),
+        : op_(op),
+          shape_(op.shape),
           window_(op.window > 0 ? std::min(op.window, widestWindow) : widestWindow),
           data_(data),
           workspace_(workspace),
@@ -179,22 +180,28 @@ private:
         const graph::CacheCoding& coding = cache.keyCoding();
         const int rows = block.count * group_;
         for (int row = 0; row < rows; ++row) {
-            const float* query = data_.queries + headIndex(block.first, kvHead, row) * shape_.keySize;
-            workspace_.kernels.hadamard(query, coding.size, scale_, coding,
+            const size_t head = headIndex(block.first, kvHead, row);
+            const float* query = data_.queries + head * shape_.keySize;
+            scratch.extras[row] = {advanced(data_.biases, head * data_.biasCount),
+                                   advanced(data_.masks, head / shape_.heads * data_.maskWidth)};
+            workspace_.kernels.hadamard(query, coding.size, op_.scale, coding,
                                         scratch.queries + row * coding.width);
             scratch.limits[row] = data_.tokens[block.first + row / group_].position + 1;
         }
         const int sequence = data_.tokens[block.first].sequence;
-        workspace_.kernels.attend({scratch.queries, scratch.limits, rows, window_, softCap_,
-                                   cache.keys(sequence, kvHead), cache.values(sequence, kvHead), begin, end,
-                                   out.sums, out.maxima, out.totals, scratch.laneTotals});
+        workspace_.kernels.attend({scratch.queries, scratch.limits, rows, window_, op_.softCap,
+                                   data_.biases || data_.masks ? scratch.extras : nullptr, data_.biasCount,
+                                   op_.blockSize, cache.keys(sequence, kvHead),
+                                   cache.values(sequence, kvHead), begin, end, out.sums, out.maxima,
+                                   out.totals, scratch.laneTotals});
     }
 
     void finish(const Partials& row, int segments, size_t step, size_t head) const {
         const graph::CacheCoding& coding = data_.cache.valueCoding();
         if (segments > 1) merge(row, segments, step, coding.width);
         float total = *row.totals;
-        if (data_.sinks) total += std::exp(data_.sinks[head % shape_.heads] - *row.maxima);
+        if (data_.sinks)
+            total += std::exp(data_.sinks[op_.tokenSinks ? head : head % shape_.heads] - *row.maxima);
         float* out = data_.out + head * coding.size;
         const bool padded = coding.width > coding.size;
         workspace_.kernels.hadamard(row.sums, coding.width, 1 / total, coding, padded ? row.sums : out);
@@ -232,9 +239,8 @@ private:
         });
     }
 
+    const Attention& op_;
     const AttentionShape& shape_;
-    float scale_;
-    float softCap_;
     int window_;
     const AttentionData& data_;
     const Workspace& workspace_;

@@ -12,7 +12,11 @@ struct AttentionData {
     const float* values;
     KvCache cache;
     float* out;
-    const float* sinks = nullptr;
+    const float* sinks = nullptr;  ///< The op's, or the tokens' own.
+    const float* biases = nullptr;
+    int biasCount = 0;  ///< For each head of each token.
+    const float* masks = nullptr;
+    int maskWidth = 0;
 };
 
 ScratchSize attentionScratch(const graph::Attention& op, const graph::Limits& limits);

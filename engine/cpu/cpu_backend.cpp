@@ -110,7 +110,7 @@ private:
             if (const auto* op = std::get_if<Attention>(&node.op)) {
                 KvCache(*op, limits_, memory_.caches[index]).listParts(part.positions, pieces);
             } else {
-                pieces.emplace_back(memory_.caches[index], sizeof(float) * stateFloats(node));
+                pieces.emplace_back(memory_.caches[index], sizeof(float) * keptFloats(node, part.positions));
             }
         }
         return pieces;
@@ -136,7 +136,8 @@ bool CpuBackend::canMultiply(const quant::TypeInfo& type) const {
 
 size_t CpuBackend::cacheBytes(const Node& node, const Limits& limits) const {
     const Attention* op = cachingAttention(node);
-    return op ? KvCache(*op, limits).bytes() : sizeof(float) * stateFloats(node) * limits.sequences;
+    return op ? KvCache(*op, limits).bytes()
+              : sizeof(float) * keptFloats(node, limits.context) * limits.sequences;
 }
 
 Footprint CpuBackend::overhead(const Graph& graph, const Limits& limits) const {

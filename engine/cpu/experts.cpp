@@ -145,7 +145,8 @@ private:
                     {.bias = advanced(data_.biases[0], biasAt),
                      .gate = scratch.gate + token * taskRows,
                      .gateBias = advanced(data_.biases[1], biasAt),
-                     .activation = op_.activation},
+                     .activation = op_.activation,
+                     .caps = op_.caps},
                     shared_.inner + static_cast<size_t>(group.firstPick + token) * op_.size + first, rows);
             }
         });
@@ -215,8 +216,7 @@ void pickExperts(const graph::Route& op, std::span<const float> scores, graph::V
     }
 
     const auto expertAt = [&](int rank) { return static_cast<size_t>(out[rank]); };
-    // Sigmoids may all be 0.
-    float total = softmax ? 0 : 1e-6F;
+    float total = op.epsilon;
     for (int rank = 0; rank < op.used; ++rank) {
         const float score = scores[expertAt(rank)];
         total += shares[rank] = softmax ? std::exp(score - scores[expertAt(0)]) : sigmoid(score);

@@ -68,13 +68,22 @@ struct CachedTiles {
     int count;  ///< Of tiles. Later positions start again at the first.
 };
 
+/// What a row's scores take beyond the keys; see graph::Attention. Either may be null.
+struct RowExtras {
+    const float* biases;
+    const float* mask;
+};
+
 /// Softmax attention of some query rows to positions [begin, end) of one cached head, left unnormalised.
 struct AttentionTask {
     const float* queries;  ///< [row][keys.width], already scaled and turned.
     const int* limits;     ///< Per row, the position after the last that it sees.
     int rows;
-    int window;     ///< How many positions a row sees at most.
-    float softCap;  ///< 0 for none.
+    int window;               ///< How many positions a row sees at most.
+    float softCap;            ///< 0 for none.
+    const RowExtras* extras;  ///< Per row; null if there are none.
+    int biasCount;
+    int blockSize;
     CachedTiles keys;
     CachedTiles values;
     int begin;  ///< A multiple of keyTile.
@@ -92,6 +101,7 @@ struct Finish {
     const float* gate = nullptr;
     const float* gateBias = nullptr;
     graph::Activation activation = graph::Activation::Silu;
+    graph::GateCaps caps = {};
     float scale = 1;
     float softCap = 0;
     const float* residual = nullptr;
@@ -108,9 +118,11 @@ struct Norm {
 struct ConvolutionStep {
     const float* in;
     const float* taps;  ///< [tap][column]
-    float* history;     ///< Likewise, with one line less.
+    float* history;     ///< [earlier input][column]
     size_t stride;      ///< From line to line in both.
     int tapCount;
+    int dilation;
+    const float* tokenTaps;  ///< For all these columns; may be null.
     int columns;
     bool appliesSilu;
     float* out;
@@ -181,6 +193,7 @@ struct KernelSet {
     /// In these two, `out` may be any of the inputs.
     void (*finish)(const float* in, const Finish& steps, float* out, int count);
     void (*rmsNorm)(const float* in, const Norm& norm, float* out, int count);
+    float (*dot)(const float* a, const float* b, int count);
     void (*convolve)(const ConvolutionStep& step);
     void (*applyDeltaRule)(const DeltaStep& step);
     /// Turns the first 2 * pairs values of a head; `angles` holds the cosines, then the sines.

@@ -1,6 +1,8 @@
 #include "cpu/recurrence.h"
 
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 namespace qs::cpu {
 namespace {
@@ -18,22 +20,50 @@ float decayOf(float rate, float time) {
 
 }  // namespace
 
-void runConvolution(const graph::Convolution& op, const float* input, const RecurrentData& data,
-                    const Workspace& workspace) {
+void runConvolution(const graph::Convolution& op, const float* input, const float* tokenTaps, int parts,
+                    const RecurrentData& data, const Workspace& workspace) {
     const size_t width = op.taps.rows;
-    const int work = convolvedColumns * static_cast<int>(data.tokens.size());
-    workspace.forRows(divideUp(op.taps.rows, convolvedColumns), work, [&](int task) {
-        const int first = task * convolvedColumns;
-        const int columns = std::min(convolvedColumns, op.taps.rows - first);
-        size_t at = first;
-        for (const graph::BatchToken& token : data.tokens) {
-            float* history = data.states + token.sequence * data.stateFloats + first;
-            for (int tap = 0; token.position == 0 && tap + 1 < op.taps.columns; ++tap)
-                std::fill_n(history + tap * width, columns, 0);
-            workspace.kernels.convolve({input + at, data.vectors[0] + first, history, width, op.taps.columns,
-                                        columns, op.appliesSilu, data.out + at});
-            at += width;
+    const int perTask = tokenTaps ? op.taps.rows / parts : convolvedColumns;
+    workspace.forRows(
+        divideUp(op.taps.rows, perTask), perTask * static_cast<int>(data.tokens.size()), [&](int task) {
+            const int first = task * perTask;
+            const int columns = std::min(perTask, op.taps.rows - first);
+            for (size_t index = 0; index < data.tokens.size(); ++index) {
+                const graph::BatchToken& token = data.tokens[index];
+                float* history = data.states + token.sequence * data.stateFloats + first;
+                for (int line = 0; token.position == 0 && line < op.history(); ++line)
+                    std::fill_n(history + line * width, columns, 0);
+                const size_t at = index * width + first;
+                workspace.kernels.convolve({input + at, data.vectors[0] + first, history, width,
+                                            op.taps.columns, op.dilation,
+                                            advanced(tokenTaps, (index * parts + task) * op.taps.columns),
+                                            columns, op.appliesSilu, data.out + at});
+            }
+        });
+}
+
+void runNgramEmbed(const graph::NgramEmbed& op, const RecurrentData& data, const Workspace& workspace) {
+    // Each row's number waits where the row will go, so that threads can then wait for the disk together.
+    const size_t size = op.table.columns;
+    float* place = data.out;
+    for (const graph::BatchToken& token : data.tokens) {
+        const std::span earlier(data.states + token.sequence * data.stateFloats, data.stateFloats);
+        if (token.position == 0) std::ranges::fill(earlier, op.restart);
+        for (const graph::NgramEmbed::Head& head : op.heads) {
+            uint64_t hash = token.token * op.multipliers[0];
+            for (int back = 1; back < head.tokens; ++back)
+                hash ^= static_cast<uint64_t>(earlier[back - 1]) * op.multipliers[back];
+            const auto row = static_cast<uint32_t>(head.firstRow + hash % head.rows);
+            std::memcpy(std::exchange(place, place + size), &row, sizeof row);
         }
+        std::shift_right(earlier.begin(), earlier.end(), 1);
+        std::ranges::fill(earlier.first(token.token == op.restart ? earlier.size() : 1), token.token);
+    }
+    workspace.team.share(static_cast<int>(data.tokens.size() * op.heads.size()), [&](int index, int) {
+        float* out = data.out + index * size;
+        uint32_t row = 0;
+        std::memcpy(&row, out, sizeof row);
+        op.table.type->decode(op.table.data + row * op.table.rowBytes(), out, size);
     });
 }
 

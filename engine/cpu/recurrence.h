@@ -14,8 +14,11 @@ struct RecurrentData {
     float* out;
 };
 
-void runConvolution(const graph::Convolution& op, const float* input, const RecurrentData& data,
-                    const Workspace& workspace);
+/// `tokenTaps` may be null, and else has taps for each of the columns' `parts`.
+void runConvolution(const graph::Convolution& op, const float* input, const float* tokenTaps, int parts,
+                    const RecurrentData& data, const Workspace& workspace);
+
+void runNgramEmbed(const graph::NgramEmbed& op, const RecurrentData& data, const Workspace& workspace);
 
 struct DeltaInputs {
     const float* queriesAndKeys;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cpu/attention.h"
+#include "cpu/block_picking.h"
 #include "cpu/experts.h"
 #include "cpu/matmul.h"
 #include "cpu/recurrence.h"
@@ -33,30 +34,77 @@ public:
         });
     }
 
+    void operator()(const NgramEmbed& op) const { runNgramEmbed(op, recurrentData(), step_.workspace); }
+
     void operator()(const RmsNorm& op) const {
         const int size = op.headSize > 0 ? op.headSize : width_;
         forRows([&](size_t index, float* out) {
             for (int at = 0; at < width_; at += size) {
+                const float* gain = op.gain ? vectors_[0] + at % op.gain->columns : nullptr;
                 kernels_.rmsNorm(row(op.input, index) + at,
-                                 {vectors_[0], op.epsilon, op.scale, advanced(row(op.residual, index), at)},
+                                 {gain, op.epsilon, op.scale, advanced(row(op.residual, index), at)},
                                  out + at, size);
             }
         });
     }
 
-    void operator()(const Combine& op) const {
+    void operator()(const Clip& op) const {
         forRows([&](size_t index, float* out) {
-            Finish steps = {.gate = row(op.gate, index),
-                            .activation = op.activation,
-                            .scale = op.scale * (op.factor ? *vectors_[0] : 1),
-                            .softCap = op.softCap,
-                            .residual = row(op.residual, index)};
-            if (op.gate && widthOf(*op.gate) < width_) {
-                kernels_.finish(&steps.scale, {.gate = steps.gate, .activation = op.activation}, &steps.scale,
-                                1);
-                steps.gate = nullptr;
+            const float past =
+                static_cast<float>(step_.tokens[index].position + 1) / static_cast<float>(op.growsFrom);
+            const float grown = 1 + op.growth * std::log(std::max(past, 1.0F));
+            kernels_.finish(row(op.input, index), {.gate = vectors_[0], .activation = Activation::Plain}, out,
+                            width_);
+            for (float* head = out; head < out + width_; head += op.headSize) {
+                const float length = std::sqrt(kernels_.dot(head, head, op.headSize)) + 1e-6F;
+                kernels_.finish(head, {.scale = std::min(op.length / length, 1.0F) * grown}, head,
+                                op.headSize);
             }
-            kernels_.finish(row(op.input, index), steps, out, width_);
+        });
+    }
+
+    void operator()(const Combine& op) const {
+        const int perGate = op.gate ? width_ / widthOf(*op.gate) : 1;
+        const int run = perGate > 1 ? perGate : widthOf(op.input);
+        forRows([&](size_t index, float* out) {
+            for (int at = 0; at < width_; at += run) {
+                Finish steps = {.gate = advanced(row(op.gate, index), at / perGate),
+                                .activation = op.activation,
+                                .scale = op.scale * (op.factor ? *vectors_[0] : 1),
+                                .softCap = op.softCap,
+                                .residual = advanced(row(op.residual, index), at)};
+                if (perGate > 1) {
+                    kernels_.finish(&steps.scale, {.gate = steps.gate, .activation = op.activation},
+                                    &steps.scale, 1);
+                    steps.gate = nullptr;
+                }
+                kernels_.finish(row(op.input, index) + at % widthOf(op.input), steps, out + at, run);
+            }
+        });
+    }
+
+    void operator()(const Fold& op) const {
+        forRows([&](size_t index, float* out) {
+            for (int part = 0; part < op.parts; ++part)
+                kernels_.finish(row(op.input, index) + part * width_,
+                                {.scale = op.scale, .residual = part > 0 ? out : nullptr}, out, width_);
+        });
+    }
+
+    void operator()(const Dots& op) const {
+        step_.workspace.forRows(rows_ * width_, op.headSize, [&](size_t head) {
+            out_[head] = op.scale * kernels_.dot(row(op.left) + head * op.headSize,
+                                                 row(op.right) + head * op.headSize, op.headSize);
+        });
+    }
+
+    void operator()(const Softmax& op) const {
+        forRows([&](size_t index, float* out) {
+            const float* in = row(op.input, index);
+            const float peak = *std::max_element(in, in + width_);
+            float total = 0;
+            for (int at = 0; at < width_; ++at) total += out[at] = std::exp((in[at] - peak) * op.scale);
+            kernels_.finish(out, {.scale = 1 / total}, out, width_);
         });
     }
 
@@ -75,7 +123,7 @@ public:
     }
 
     void operator()(const MatMul& op) const {
-        runMatMul(op, {row(op.input), vectors_[0], vectors_[1], row(op.residual), out_, rows_},
+        runMatMul(op, {row(op.input), vectors_[0], vectors_[1], row(op.residual), out_, rows_ * op.heads},
                   step_.workspace);
     }
 
@@ -97,7 +145,7 @@ public:
         const float* divisors = vectors_[op.takesLongDivisors(step_.limits.context) ? 1 : 0];
         const size_t pairs = op.frequencies.size();
         forRows([&](size_t index, float* out) {
-            const int position = step_.tokens[index].position;
+            const int position = step_.tokens[index].position / op.positionStep * op.positionStep;
             const int contextsBefore = op.growth > 0 ? position / op.shortContext : 0;
             const double magnitude = op.magnitude * (1 + op.growth * std::log1p(contextsBefore));
             for (size_t pair = 0; pair < pairs; ++pair) {
@@ -123,16 +171,26 @@ public:
         });
     }
 
+    void operator()(const PickBlocks& op) const {
+        pickBlocks(op,
+                   {step_.tokens, row(op.queries), widthOf(op.queries) / widthOf(op.keys), row(op.keys),
+                    row(op.angles), widthOf(op.angles) / 2, vectors_[0], cachedFloats(),
+                    keptFloats(node(), step_.limits.context), out_, width_},
+                   step_.workspace);
+    }
+
     void operator()(const Attention& op) const {
         const KvCache cache(op, step_.limits, step_.memory.caches[op.cacheOwner.value_or(step_.node)]);
         runAttention(op,
                      {step_.tokens, row(op.queries), op.cacheOwner ? nullptr : row(op.keys), row(op.values),
-                      cache, out_, vectors_[0]},
+                      cache, out_, op.tokenSinks ? row(op.tokenSinks) : vectors_[0], row(op.biases),
+                      widthOf(op.biases) / op.shape.heads, row(op.mask), widthOf(op.mask)},
                      step_.workspace);
     }
 
     void operator()(const Convolution& op) const {
-        runConvolution(op, row(op.input), recurrentData(), step_.workspace);
+        runConvolution(op, row(op.input), row(op.tokenTaps), widthOf(op.tokenTaps) / op.taps.columns,
+                       recurrentData(), step_.workspace);
     }
 
     void operator()(const DeltaRule& op) const {
@@ -150,7 +208,7 @@ public:
     }
 
 private:
-    int widthOf(Value value) const { return step_.graph.width(value); }
+    int widthOf(std::optional<Value> value) const { return value ? step_.graph.width(*value) : 0; }
 
     const float* row(std::optional<Value> value, size_t index = 0) const {
         return value ? step_.memory.values[*value] + index * widthOf(*value) : nullptr;
@@ -162,9 +220,10 @@ private:
         step_.workspace.forRows(rows_, width_, [&](size_t index) { body(index, out_ + index * width_); });
     }
 
+    const Node& node() const { return step_.graph.nodes()[step_.node]; }
+    float* cachedFloats() const { return reinterpret_cast<float*>(step_.memory.caches[step_.node]); }
     RecurrentData recurrentData() const {
-        return {step_.tokens, vectors_, reinterpret_cast<float*>(step_.memory.caches[step_.node]),
-                stateFloats(step_.graph.nodes()[step_.node]), out_};
+        return {step_.tokens, vectors_, cachedFloats(), stateFloats(node()), out_};
     }
 
     const Step& step_;
@@ -178,7 +237,9 @@ private:
 }  // namespace
 
 ScratchSize scratchOf(const Graph& graph, const Node& node, const Limits& limits, const KernelSet& kernels) {
-    if (const auto* op = std::get_if<MatMul>(&node.op)) return matMulScratch(*op, limits.batch, kernels);
+    if (const auto* op = std::get_if<MatMul>(&node.op))
+        return matMulScratch(*op, limits.batch * op->heads, kernels);
+    if (const auto* op = std::get_if<PickBlocks>(&node.op)) return pickingScratch(*op, limits);
     if (const auto* op = std::get_if<Attention>(&node.op)) return attentionScratch(*op, limits);
     if (const auto* op = std::get_if<Experts>(&node.op))
         return expertsScratch(*op, graph.width(op->route) / 2, limits.rowsOf(node), kernels);

@@ -29,6 +29,9 @@ constexpr int cacheBlock = 32;
 /// How many ways of rounding a block are tried.
 constexpr int cacheTrials = 16;
 
+/// A mask has a bit for each block of cached positions, this many to a float.
+constexpr int maskBits = 16;
+
 /// How every backend caches one head's vector; see docs/kv-cache.md.
 struct CacheCoding {
     int bits;      ///< Of a value: 16 is f16, and fewer make a signed code.

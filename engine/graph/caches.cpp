@@ -15,10 +15,19 @@ const Attention* cachingAttention(const Node& node) {
 }
 
 size_t stateFloats(const Node& node) {
-    if (const auto* op = std::get_if<Convolution>(&node.op)) return op->taps.elements() - node.width;
+    if (const auto* op = std::get_if<Convolution>(&node.op))
+        return static_cast<size_t>(node.width) * op->history();
+    if (const auto* op = std::get_if<NgramEmbed>(&node.op)) return op->multipliers.size() - 1;
     if (const auto* op = std::get_if<DeltaRule>(&node.op))
         return static_cast<size_t>(node.width) * op->headSize;
     return 0;
+}
+
+size_t keptFloats(const Node& node, int positions) {
+    const auto* op = std::get_if<PickBlocks>(&node.op);
+    // A block's key, and then its tokens' keys.
+    return op ? op->norm.gain.elements() * (op->blockSize + 1) * divideUp(positions, op->blockSize)
+              : stateFloats(node);
 }
 
 void Recall::limitTo(const Recall& other) {
@@ -38,7 +47,8 @@ std::vector<Value> nodesHolding(CachePart part, const Graph& graph, const Limits
     std::vector<Value> holders;
     for (Value index = 0; part.positions > 0 && index < std::ssize(graph.nodes()); ++index) {
         const Node& node = graph.nodes()[index];
-        if (recallOf(node, limits).isFleeting() || (!part.onlyFleeting && cachingAttention(node)))
+        if (recallOf(node, limits).isFleeting() ||
+            (!part.onlyFleeting && (cachingAttention(node) || keptFloats(node, part.positions) > 0)))
             holders.push_back(index);
     }
     return holders;

@@ -21,6 +21,9 @@ const Attention* cachingAttention(const Node& node);
 /// The floats that a recurrent node keeps for each sequence; 0 for any other.
 size_t stateFloats(const Node& node);
 
+/// The floats that any node but attention keeps of a sequence's first `positions`.
+size_t keptFloats(const Node& node, int positions);
+
 /// How far a sequence can go back and still find all that it needs in the caches.
 struct Recall {
     static constexpr int unlimited = std::numeric_limits<int>::max();

@@ -5,7 +5,7 @@ namespace qs::graph {
 TokenCost tokenCost(const Graph& graph) {
     TokenCost cost;
     for (const Node& node : graph.nodes()) {
-        if (std::holds_alternative<Embed>(node.op)) continue;
+        if (std::holds_alternative<Embed>(node.op) || std::holds_alternative<NgramEmbed>(node.op)) continue;
         const auto* experts = std::get_if<Experts>(&node.op);
         const auto share = [&](uint64_t all) {
             return experts ? all / experts->count * (graph.width(experts->route) / 2) : all;

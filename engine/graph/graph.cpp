@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "base/arithmetic.h"
+
 namespace qs::graph {
 namespace {
 
@@ -15,6 +17,8 @@ void requireFit(bool fits, const std::string& what) {
 Vectors<const Weight> vectorsOf(const Node& node) {
     const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
     if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {address(op->gain)};
+    if (const auto* op = std::get_if<Clip>(&node.op)) return {address(op->gain)};
+    if (const auto* op = std::get_if<PickBlocks>(&node.op)) return {&op->norm.gain};
     if (const auto* op = std::get_if<Combine>(&node.op)) return {address(op->factor)};
     if (const auto* op = std::get_if<Rope>(&node.op)) return {op->norm ? &op->norm->gain : nullptr};
     if (const auto* op = std::get_if<RopeAngles>(&node.op))
@@ -50,19 +54,46 @@ Value Graph::add(const Embed& op) {
 
 Value Graph::add(const RmsNorm& op) {
     const int size = op.headSize > 0 ? op.headSize : width(op.input);
-    requireFit(width(op.input) % size == 0 && (!op.gain || op.gain->columns == size) &&
+    requireFit(width(op.input) % size == 0 &&
+                   (!op.gain || op.gain->columns == size || op.gain->columns == width(op.input)) &&
                    width(op.residual.value_or(op.input)) == width(op.input),
                "a norm");
     return append(op, width(op.input), {op.input, op.residual}, {op.gain});
 }
 
+Value Graph::add(const NgramEmbed& op) {
+    return append(op, op.table.columns * static_cast<int>(op.heads.size()), {}, {op.table});
+}
+
+Value Graph::add(const Clip& op) {
+    requireFit(width(op.input) % op.headSize == 0 &&
+                   (!op.gain || op.gain->elements() == static_cast<size_t>(width(op.input))),
+               "a clip");
+    return append(op, width(op.input), {op.input}, {op.gain});
+}
+
 Value Graph::add(const Combine& op) {
-    const int gates = width(op.gate.value_or(op.input));
-    const bool gatesWholeRows = gates == 1 && op.activation != Activation::ClampedSilu;
-    requireFit((gates == width(op.input) || gatesWholeRows) &&
-                   width(op.residual.value_or(op.input)) == width(op.input),
-               "a combination");
-    return append(op, width(op.input), {op.input, op.gate, op.residual}, {op.factor});
+    const int all = op.repeats * width(op.input);
+    const int gates = op.gate ? width(*op.gate) : all;
+    // A gate for a whole part must act as a factor, on a part of one copy.
+    const bool gatesParts =
+        all % gates == 0 && width(op.input) % (all / gates) == 0 && op.activation != Activation::ClampedSilu;
+    requireFit((gates == all || gatesParts) && (!op.residual || width(*op.residual) == all), "a combination");
+    return append(op, all, {op.input, op.gate, op.residual}, {op.factor});
+}
+
+Value Graph::add(const Fold& op) {
+    requireFit(width(op.input) % op.parts == 0, "a fold");
+    return append(op, width(op.input) / op.parts, {op.input}, {});
+}
+
+Value Graph::add(const Dots& op) {
+    requireFit(width(op.left) == width(op.right) && width(op.left) % op.headSize == 0, "dot products");
+    return append(op, width(op.left) / op.headSize, {op.left, op.right}, {});
+}
+
+Value Graph::add(const Softmax& op) {
+    return append(op, width(op.input), {op.input}, {});
 }
 
 Value Graph::add(const Columns& op) {
@@ -79,13 +110,13 @@ Value Graph::add(const MatMul& op) {
     std::vector<std::optional<Weight>> weights;
     for (const auto& part : {std::optional(op.linear), op.gate}) {
         if (!part) continue;
-        requireFit(part->weight.columns == width(op.input) && part->weight.rows == rows &&
+        requireFit(op.heads * part->weight.columns == width(op.input) && part->weight.rows == rows &&
                        (!part->bias || part->bias->columns == rows) &&
-                       (!op.residual || width(*op.residual) == rows),
+                       (!op.residual || width(*op.residual) == op.heads * rows),
                    part->weight.name);
         weights.insert(weights.end(), {part->weight, part->bias});
     }
-    return append(op, rows, {op.input, op.residual}, weights);
+    return append(op, op.heads * rows, {op.input, op.residual}, weights);
 }
 
 Value Graph::add(const Route& op) {
@@ -119,19 +150,30 @@ Value Graph::add(const Rope& op) {
                   {op.norm ? std::optional(op.norm->gain) : std::nullopt});
 }
 
+Value Graph::add(const PickBlocks& op) {
+    const int size = op.norm.gain.columns;
+    requireFit(width(op.keys) == size && width(op.queries) % size == 0 && width(op.angles) <= size,
+               "picking blocks");
+    return append(op, divideUp(op.longestContext, op.blockSize * maskBits), {op.queries, op.keys, op.angles},
+                  {op.norm.gain});
+}
+
 Value Graph::add(const Attention& op) {
     const AttentionShape& shape = op.shape;
     requireFit(width(op.queries) == shape.heads * shape.keySize &&
                    width(op.keys) == shape.kvHeads * shape.keySize &&
                    width(op.values) == shape.kvHeads * shape.valueSize && shape.heads % shape.kvHeads == 0,
                "attention");
-    if (op.cacheOwner) return append(op, shape.heads * shape.valueSize, {op.queries}, {op.sinks});
-    return append(op, shape.heads * shape.valueSize, {op.queries, op.keys, op.values}, {op.sinks});
+    if (op.cacheOwner)
+        return append(op, shape.heads * shape.valueSize, {op.queries, op.tokenSinks, op.biases, op.mask},
+                      {op.sinks});
+    return append(op, shape.heads * shape.valueSize,
+                  {op.queries, op.keys, op.values, op.tokenSinks, op.biases, op.mask}, {op.sinks});
 }
 
 Value Graph::add(const Convolution& op) {
     requireFit(op.taps.rows == width(op.input) && op.taps.columns > 1, op.taps.name);
-    return append(op, width(op.input), {op.input}, {op.taps});
+    return append(op, width(op.input), {op.input, op.tokenTaps}, {op.taps});
 }
 
 Value Graph::add(const DeltaRule& op) {

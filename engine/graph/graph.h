@@ -39,7 +39,12 @@ public:
     Value hiddenInput(int width);
     Value add(const Embed& op);
     Value add(const RmsNorm& op);
+    Value add(const NgramEmbed& op);
+    Value add(const Clip& op);
     Value add(const Combine& op);
+    Value add(const Fold& op);
+    Value add(const Dots& op);
+    Value add(const Softmax& op);
     Value add(const Columns& op);
     Value add(const Join& op);
     Value add(const MatMul& op);
@@ -47,6 +52,7 @@ public:
     Value add(const Experts& op);
     Value add(const RopeAngles& op);
     Value add(const Rope& op);
+    Value add(const PickBlocks& op);
     Value add(const Attention& op);
     Value add(const Convolution& op);
     Value add(const DeltaRule& op);

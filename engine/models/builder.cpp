@@ -31,6 +31,10 @@ int lastToFillCache(const Hyperparameters& model, int first, int end) {
     return last;
 }
 
+int streamsWidth(const Hyperparameters& model, int layer) {
+    return model.width * (model.streams.empty() ? 1 : model.streams[layer]);
+}
+
 int sideOf(int64_t count, const std::string& name) {
     if (count > maxSide)
         throw Error("The model's metadata calls for more than {} rows or columns in {}.", maxSide, name);
@@ -40,7 +44,7 @@ int sideOf(int64_t count, const std::string& name) {
 }  // namespace
 
 int hiddenWidth(const Hyperparameters& model, int layer) {
-    int width = model.width;
+    int width = streamsWidth(model, layer);
     for (const int source : layersSharedAcross(model, layer)) {
         const AttentionShape& shape = model.layers[source].attention;
         width += shape.kvHeads * (shape.keySize + shape.valueSize);
@@ -54,7 +58,7 @@ Builder::Builder(const Blueprint& blueprint, const WeightTable& weights, std::sp
 Graph Builder::build(const Blueprint& blueprint, const WeightTable& weights,
                      std::span<const Adapter> adapters, LayerRange range) {
     Builder builder(blueprint, weights, adapters);
-    builder.walk(blueprint.layer, range);
+    builder.walk(blueprint, range);
     if (builder.tensors_.faults().empty()) return std::move(builder.graph_);
     const TensorFault& fault = builder.tensors_.faults().front();
     if (fault.kind == TensorFault::Kind::Missing) {
@@ -68,14 +72,14 @@ Graph Builder::build(const Blueprint& blueprint, const WeightTable& weights,
 
 std::vector<TensorFault> Builder::findFaults(const Blueprint& blueprint, const WeightTable& weights) {
     Builder builder(blueprint, weights, {});
-    builder.walk(blueprint.layer, {});
+    builder.walk(blueprint, {});
     for (int draft = 0; draft < blueprint.model.draftLayers; ++draft)
         builder.ignore(fmt::format("/blk.{}.", blueprint.model.layers.size() + draft));
     builder.tensors_.noteUnused(builder.graph_);
     return builder.tensors_.faults();
 }
 
-void Builder::walk(Layer addLayer, LayerRange range) {
+void Builder::walk(const Blueprint& blueprint, LayerRange range) {
     const int layers = static_cast<int>(model_.layers.size());
     const int end = range.end.value_or(layers);
     if (range.first < 0 || range.first > end || end > layers) {
@@ -85,25 +89,26 @@ void Builder::walk(Layer addLayer, LayerRange range) {
     Value hidden = range.first > 0 || range.embedded ? takeOver(range.first) : embedded();
     for (layer_ = range.first; layer_ < end; ++layer_) {
         graph_.enterLayer(layer_);
-        hidden = addLayer(*this, hidden);
+        hidden = blueprint.layer(*this, hidden);
     }
     graph_.enterLayer(layers);
     narrowed_ = !range.everyToken;
     if (range.end) {
         handOver(hidden, end);
     } else {
-        logits(hidden);
+        logits(blueprint.lastStep ? blueprint.lastStep(*this, current(hidden))
+                                  : norm(hidden, model_.outputNorm));
     }
 }
 
 Value Builder::takeOver(int layer) {
     const Value all = graph_.hiddenInput(hiddenWidth(model_, layer));
-    if (width(all) == model_.width) return all;
+    if (width(all) == streamsWidth(model_, layer)) return all;
     int at = 0;
     const auto next = [&](int count) {
         return add(Columns{all, std::exchange(at, at + count), count, width(all)});
     };
-    const Value hidden = next(model_.width);
+    const Value hidden = next(streamsWidth(model_, layer));
     for (const int source : layersSharedAcross(model_, layer)) {
         const AttentionShape& shape = model_.layers[source].attention;
         sharedCaches_[source] = {next(shape.kvHeads * shape.keySize), next(shape.kvHeads * shape.valueSize)};
@@ -120,12 +125,12 @@ Value Builder::handOver(Value hidden, int layer) {
     return hidden;
 }
 
-Value Builder::logits(Value hidden) {
-    const Value normed = norm(hidden, model_.outputNorm);
+Value Builder::logits(Value normed) {
     const int rows = vocabulary();
     Value scores = 0;
     if (has("/output.weight")) {
-        scores = project(normed, {"/output", rows});
+        scores = project(
+            normed, {"/output", model_.vocabulary > 0 ? std::min(model_.vocabulary, rows) : rows, 0, rows});
     } else {
         // An adapter's change to the table is for looking up only.
         scores = add(
@@ -155,6 +160,11 @@ Weight Builder::require(const std::string& name, int64_t columns, int64_t rows) 
     return tensors_.require(full, sideOf(columns, full), sideOf(rows, full));
 }
 
+Weight Builder::requireTable(const std::string& name, int columns, int rows) {
+    const Weight* table = tensors_.peek(fullName(name));
+    return tensors_.require(fullName(name), columns, std::max(rows, table ? table->rows : 0));
+}
+
 Value Builder::current(Value value) {
     if (!narrowed_ || graph_.nodes()[value].rows == Rows::Outputs) return value;
     if (!selections_.contains(value)) selections_[value] = add(SelectOutputs{value});
@@ -172,12 +182,13 @@ Value Builder::combine(Combine op) {
     op.input = current(op.input);
     if (op.gate) op.gate = current(*op.gate);
     if (op.residual) op.residual = current(*op.residual);
-    const bool changes = op.gate || op.scale != 1 || op.factor || op.softCap > 0 || op.residual;
+    const bool changes =
+        op.gate || op.scale != 1 || op.factor || op.softCap > 0 || op.residual || op.repeats > 1;
     return changes ? add(op) : op.input;
 }
 
 Linear Builder::linear(Value input, const Matrix& matrix) {
-    const Weight whole = require(matrix.name + ".weight", width(input), matrix.allRows);
+    const Weight whole = require(matrix.name + ".weight", width(input) / matrix.heads, matrix.allRows);
     std::optional<Weight> bias = find(matrix.name + ".bias", matrix.allRows);
     if (bias && matrix.rows < matrix.allRows) {
         if (bias->type && bias->type->blockSize > 1)
@@ -201,11 +212,14 @@ Value Builder::project(Value input, const Matrix& matrix, std::optional<Value> r
     input = current(input);
     if (residual) residual = current(*residual);
     for (const Adapter::Pair& change : changesTo(matrix.name)) {
-        const Value thin = add(MatMul{input, {change.down}});
-        const Value wide = add(MatMul{thin, {rowsOf(change.up, matrix.firstRow, matrix.rows)}});
+        const Value thin = add(MatMul{.input = input, .linear = {change.down}, .heads = matrix.heads});
+        const Value wide = add(MatMul{.input = thin,
+                                      .linear = {rowsOf(change.up, matrix.firstRow, matrix.rows)},
+                                      .heads = matrix.heads});
         residual = combine({.input = wide, .scale = change.scale, .residual = residual});
     }
-    return add(MatMul{.input = input, .linear = linear(input, matrix), .residual = residual});
+    return add(
+        MatMul{.input = input, .linear = linear(input, matrix), .residual = residual, .heads = matrix.heads});
 }
 
 Value Builder::gated(Value input, const Matrix& matrix, const Matrix& gate, Activation activation) {
@@ -228,6 +242,7 @@ Value Builder::embedded() {
             rows = combine({.input = wide, .scale = change.scale, .residual = rows});
         }
         if (model_.normalisesEmbedding) rows = add(RmsNorm{rows, {}, model_.epsilon});
+        if (model_.embeddingGain) rows = norm(rows, model_.embeddingGain);
         embedded_ = combine({.input = rows, .scale = model_.embeddingScale});
     }
     return current(*embedded_);

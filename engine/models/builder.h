@@ -25,6 +25,7 @@ struct Matrix {
     int rows;
     int firstRow = 0;
     int allRows = rows;
+    int heads = 1;  ///< Equal parts of the input, each of which is multiplied by itself.
 };
 
 /// A layer's keys and values, for the later layers that share them.
@@ -57,6 +58,8 @@ public:
     bool has(const std::string& name) const { return tensors_.peek(fullName(name)) != nullptr; }
     std::optional<graph::Weight> find(const std::string& name, int64_t columns, int64_t rows = 1);
     graph::Weight require(const std::string& name, int64_t columns, int64_t rows = 1);
+    /// With at least that many rows.
+    graph::Weight requireTable(const std::string& name, int columns, int rows);
     void ignore(const std::string& name) { tensors_.ignoreAllUnder(fullName(name)); }
 
     /// For inputs that are up to date; see current().
@@ -89,10 +92,10 @@ private:
     Builder(const Blueprint& blueprint, const WeightTable& weights, std::span<const Adapter> adapters);
 
     std::string fullName(const std::string& name) const;
-    void walk(Layer addLayer, LayerRange range);
+    void walk(const Blueprint& blueprint, LayerRange range);
     Value takeOver(int layer);
     Value handOver(Value hidden, int layer);
-    Value logits(Value hidden);
+    Value logits(Value normed);
     int vocabulary() const;
     graph::Linear linear(Value input, const Matrix& matrix);
     std::vector<Adapter::Pair> changesTo(const std::string& name) const;
@@ -115,6 +118,7 @@ private:
 struct Blueprint {
     Hyperparameters model;
     Builder::Layer layer;
+    Builder::Layer lastStep;  ///< Null for a plain norm.
 };
 
 /// Of the hidden states before a layer. They carry the keys and values that are shared across that point.

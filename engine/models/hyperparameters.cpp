@@ -1,18 +1,11 @@
 #include "models/hyperparameters.h"
 
 #include <cmath>
-#include <limits>
 
 #include "models/rope_shape.h"
 
 namespace qs::models {
 namespace {
-
-constexpr int maxHeadSize = 2048;
-constexpr int maxTaps = 16;
-constexpr int maxExperts = 2048;
-constexpr int maxUsedExperts = 64;
-constexpr int maxCount = std::numeric_limits<int>::max();
 
 int windowOf(const Keys& keys, const Habits& habits, int layer) {
     if (!habits.windowPeriod) return 0;
@@ -39,6 +32,7 @@ void readAttention(const Keys& keys, const Habits& habits, const Hyperparameters
     const double scale = keys.number("attention.scale", 0);
     layer.attentionScale = static_cast<float>(scale > 0 ? scale : 1 / std::sqrt(attention.keySize));
     const char* pattern = "attention.rope_pattern";
+    if (!habits.hasRope) return;
     if (!keys.isList(pattern) || keys.countOrNone(pattern, 1, index) == 1)
         layer.rope = readRope(keys, habits, layer, model.originalContext);
 }
@@ -69,45 +63,6 @@ Hyperparameters readHyperparameters(const Keys& keys, const Habits& habits) {
     // Where we cannot tell which layers slide, the model is right within its window.
     const int window = habits.windowPeriod ? 0 : keys.countOrNone("attention.sliding_window", maxCount);
     if (window > 0) model.trainedContext = std::min(model.trainedContext, window);
-    return model;
-}
-
-void readExperts(const Keys& keys, Hyperparameters& model, int firstLayer) {
-    ExpertsShape& experts = model.experts;
-    experts.count = keys.countOrNone("expert_count", maxExperts);
-    if (experts.count == 0) return;
-    if (keys.isList("expert_used_count")) keys.refuse("expert_used_count");
-    experts.used = keys.count("expert_used_count", std::min(experts.count, maxUsedExperts));
-    const double scale = keys.number("expert_weights_scale", 0);
-    experts.scale = scale > 0 ? static_cast<float>(scale) : 1;
-    constexpr int sigmoid = 2;
-    const int scoring = keys.countOrNone("expert_gating_func", maxCount);
-    if (scoring > sigmoid + 1) keys.refuse("expert_gating_func");
-    if (scoring == sigmoid) experts.scoring = graph::Route::Scoring::Sigmoid;
-    keys.requireReadOrOff("expert_weights_norm", 1);
-    for (const char* key : {"expert_group_count", "expert_group_used_count"}) {
-        if (keys.countOrNone(key, maxCount) > 1) keys.refuse(key);
-    }
-    for (size_t index = firstLayer; index < model.layers.size(); ++index) {
-        LayerShape& layer = model.layers[index];
-        layer.expertSize = keys.count("expert_feed_forward_length", maxWidth, layer.feedForward, index);
-    }
-}
-
-int readTaps(const Keys& keys, const char* key) {
-    const int taps = keys.count(key, maxTaps);
-    if (taps == 1) keys.refuse(key);
-    return taps;
-}
-
-Hyperparameters readGemma(const Keys& keys, const Habits& habits, size_t layersOf27b) {
-    Hyperparameters model = readHyperparameters(keys, habits);
-    model.activation = graph::Activation::Gelu;
-    model.embeddingScale = std::sqrt(static_cast<float>(model.width));
-    model.logitCap = static_cast<float>(keys.number("final_logit_softcapping", 0));
-    if (model.layers.size() != layersOf27b || keys.has("attention.scale")) return model;
-    for (LayerShape& layer : model.layers)
-        layer.attentionScale = std::sqrt(static_cast<float>(layer.attention.heads) / model.width);
     return model;
 }
 

@@ -12,6 +12,16 @@ int Keys::countOrNone(const char* key, int most, size_t layer) const {
     return integer(key, 0, most, 0, layer);
 }
 
+std::vector<uint64_t> Keys::list(const char* key, size_t count) const {
+    const gguf::Value* value = find(key);
+    if (!value || !value->holdsIntegers() || value->size() < count) refuse(key);
+    std::vector<uint64_t> numbers(value->size());
+    for (size_t index = 0; index < numbers.size(); ++index)
+        numbers[index] =
+            value->elementType() == gguf::ValueType::U64 ? value->unsigned64(index) : value->integer(index);
+    return numbers;
+}
+
 bool Keys::flag(const char* key, bool fallback) const {
     return integer(key, 0, 1, fallback, 0) == 1;
 }

@@ -27,6 +27,8 @@ public:
     int count(const char* key, int most, std::optional<int> fallback = {}, size_t layer = 0) const;
     /// Likewise, but 0 is allowed and is what an absent key gives. A flag counts as 0 or 1.
     int countOrNone(const char* key, int most, size_t layer = 0) const;
+    /// At least `count` whole numbers.
+    std::vector<uint64_t> list(const char* key, size_t count) const;
     bool flag(const char* key, bool fallback) const;
     /// Finite and not negative.
     double number(const char* key, std::optional<double> fallback = {}) const;

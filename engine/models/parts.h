@@ -19,8 +19,14 @@ struct AttentionStyle {
 
 /// These three give their output projection, plus the residual if there is one.
 Value attention(Builder& b, Value normed, const AttentionStyle& style, std::optional<Value> residual = {});
-Value gatedDeltaNet(Builder& b, Value normed, Value residual);
+Value gatedDeltaNet(Builder& b, Value normed, Activation outputGate, std::optional<Value> residual = {});
 Value shortConvolution(Builder& b, Value normed, Value residual);
+
+/// Attention with no RoPE, whose queries, keys and values each have an input of their own. Those are
+/// convolved and clipped, and each head has a bias by distance and a sink that both depend on the token.
+Value distanceAttention(Builder& b, const std::array<Value, 3>& normed);
+/// The input plus its convolution, kept to the same size.
+Value smoothed(Builder& b, Value input, const std::string& taps, std::optional<Value> tokenTaps = {});
 
 /// The layer's experts if it has any, and else its one dense step.
 Value feedForward(Builder& b, Value normed, std::optional<Value> residual = {});

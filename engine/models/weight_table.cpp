@@ -1,5 +1,7 @@
 #include "models/weight_table.h"
 
+#include <limits>
+
 #include "base/error.h"
 #include "gguf/layout.h"
 
@@ -12,8 +14,7 @@ bool isBesideTheModel(const gguf::Tensor& tensor) {
 WeightTable weightsOf(const gguf::File& file) {
     WeightTable table = shapesOf(file);
     for (auto& [name, weight] : table) {
-        if (weight.rows == 0)
-            throw Error("Tensor {} is empty, or has more than {} rows or columns.", name, maxSide);
+        if (weight.rows == 0) throw Error("Tensor {} is empty, or too large to be a weight.", name);
         weight.data = file.data(*file.find(name)).data();
     }
     return table;
@@ -25,7 +26,7 @@ WeightTable shapesOf(const gguf::File& file) {
         if (isBesideTheModel(tensor)) continue;
         uint64_t columns = gguf::rowLength(tensor.shape);
         uint64_t rows = columns == 0 ? 0 : tensor.elements() / columns;
-        if (rows == 0 || rows > maxSide || columns > maxSide) columns = rows = 0;
+        if (rows == 0 || rows > std::numeric_limits<int>::max() || columns > maxSide) columns = rows = 0;
         table.insert(
             {tensor.name, {tensor.name, tensor.type, static_cast<int>(columns), static_cast<int>(rows)}});
     }

@@ -7,7 +7,7 @@
 
 namespace qs::models {
 
-/// The most rows or columns of a weight.
+/// The most rows or columns of a weight, but for the rows of an n-gram table.
 constexpr int maxSide = 1 << 24;
 
 /// Views of a model's tensors by name. Whoever holds a table keeps the files that it points into open.

@@ -37,16 +37,25 @@ std::span<float> Pipeline::run(graph::Batch batch, const std::stop_token& stop) 
     return rows;
 }
 
+std::vector<graph::Executor*> Pipeline::executors() const {
+    std::vector<graph::Executor*> all;
+    for (const Loaded& stage : stages_) {
+        all.push_back(stage.executor.get());
+        if (stage.helper) all.push_back(stage.helper.get());
+    }
+    return all;
+}
+
 size_t Pipeline::cacheBytes(graph::CachePart part) const {
     size_t bytes = 0;
-    for (const Loaded& stage : stages_) bytes += stage.executor->cacheBytes(part);
+    for (const graph::Executor* executor : executors()) bytes += executor->cacheBytes(part);
     return bytes;
 }
 
 void Pipeline::copyCache(graph::CacheCopy way, graph::CachePart part, uint8_t* memory) {
-    for (const Loaded& stage : stages_) {
-        stage.executor->copyCache(way, part, memory);
-        memory += stage.executor->cacheBytes(part);
+    for (graph::Executor* executor : executors()) {
+        executor->copyCache(way, part, memory);
+        memory += executor->cacheBytes(part);
     }
 }
 

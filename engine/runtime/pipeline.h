@@ -26,6 +26,8 @@ private:
         std::unique_ptr<vulkan::Streamer> streamer = {};
     };
 
+    std::vector<graph::Executor*> executors() const;
+
     std::vector<Loaded> stages_;
     std::vector<graph::BatchToken> outputs_;
     std::optional<int> streamsFrom_;

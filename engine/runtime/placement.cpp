@@ -62,13 +62,13 @@ void addHelper(Placement& placement, graph::Graph graph, const cpu::KernelSet& k
 }
 
 void planCheckpoints(Placement& placement, const ContextOptions& options) {
-    for (const Stage& stage : placement.stages) {
-        for (const graph::Node& node : stage.graph.nodes()) {
-            const graph::Recall recall = graph::recallOf(node, stage.plan.limits);
+    for (const auto& [part, site] : placement.parts()) {
+        for (const graph::Node& node : part->graph.nodes()) {
+            const graph::Recall recall = graph::recallOf(node, part->plan.limits);
             placement.recall.limitTo(recall);
             if (recall.isFleeting())
                 placement.checkpointBytes +=
-                    stage.backend->cacheBytes(node, stage.plan.limits) / options.sequences;
+                    part->backend->cacheBytes(node, part->plan.limits) / options.sequences;
         }
     }
     if (placement.checkpointBytes > 0 && options.keepsCheckpoints)
@@ -85,20 +85,18 @@ void allowStreaming(Placement& placement, const vulkan::DeviceInfo& device, cons
 
 void listTensors(Placement& placement) {
     std::map<const uint8_t*, size_t> reads;
-    const auto list = [&](const graph::Graph& graph, Site site) {
-        for (const graph::Node& node : graph.nodes()) {
+    for (const auto& [part, site] : placement.parts()) {
+        for (const graph::Node& node : part->graph.nodes()) {
             for (const graph::Weight& weight : node.weights) {
                 if (site == Site::Gpu) {
                     placement.gpuTensors.insert(weight.name);
+                } else if (std::holds_alternative<graph::NgramEmbed>(node.op)) {
+                    placement.diskBytes += weight.bytes();
                 } else {
                     reads[weight.data] = std::max(reads[weight.data], weight.bytes());
                 }
             }
         }
-    };
-    for (const Stage& stage : placement.stages) {
-        list(stage.graph, stage.site);
-        if (stage.helper) list(stage.helper->graph, Site::Cpu);
     }
     for (const auto& [data, bytes] : reads) {
         placement.mapped.emplace_back(data, bytes);
@@ -107,6 +105,15 @@ void listTensors(Placement& placement) {
 }
 
 }  // namespace
+
+std::vector<std::pair<const PlannedGraph*, Site>> Placement::parts() const {
+    std::vector<std::pair<const PlannedGraph*, Site>> all;
+    for (const Stage& stage : stages) {
+        all.emplace_back(&stage, stage.site);
+        if (stage.helper) all.emplace_back(&*stage.helper, Site::Cpu);
+    }
+    return all;
+}
 
 Placement place(const Model& model, const ContextOptions& options,
                 const std::optional<vulkan::DeviceInfo>& device, models::LayerRange range,
@@ -164,7 +171,9 @@ graph::Graph::Division divideForGpu(const graph::Graph& graph, int cpuExperts) {
     }
     return graph.divide([&](const graph::Node& node) {
         if (const auto* op = std::get_if<graph::Embed>(&node.op)) return !multiplied.contains(op->table.name);
-        return std::holds_alternative<graph::Experts>(node.op) && node.layer < cpuExperts;
+        if (std::holds_alternative<graph::Experts>(node.op)) return node.layer < cpuExperts;
+        return std::holds_alternative<graph::NgramEmbed>(node.op) ||
+               std::holds_alternative<graph::PickBlocks>(node.op);
     });
 }
 

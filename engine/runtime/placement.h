@@ -43,8 +43,13 @@ struct Placement {
     /// The tensors that the CPU reads from the mapping, in the order of their addresses.
     std::vector<std::span<const uint8_t>> mapped;
     uint64_t mappedBytes = 0;
+    /// Of the tables that are too large for RAM and not among those. A token reads a few rows from disk.
+    uint64_t diskBytes = 0;
     /// By name. The CPU may read a tied embedding table as well.
     std::set<std::string> gpuTensors;
+
+    /// The stages and their helpers.
+    std::vector<std::pair<const PlannedGraph*, Site>> parts() const;
 };
 
 /// Touches no tensor data and no driver. `options.length` and `options.gpuLayers` must be decided, and any
@@ -56,7 +61,7 @@ Placement place(const Model& model, const ContextOptions& options,
 /// The most that can go to the GPU: the model's layers and its output layer.
 int offloadableLayers(const Model& model);
 /// Of a graph whose layers are on the GPU, the part that is and the part that stays with the CPU: the experts
-/// of the first `cpuExperts` layers, and tables that are only looked up in.
+/// of the first `cpuExperts` layers, tables that are only looked up in, and the picking of blocks.
 graph::Graph::Division divideForGpu(const graph::Graph& graph, int cpuExperts);
 /// Throws if a weight has a type that the backend cannot compute with.
 void requireKernels(const graph::Graph& graph, const graph::Backend& backend);

@@ -14,7 +14,7 @@ uint64_t trafficOf(const PlannedGraph& stage, int depth) {
     const graph::Limits& limits = stage.plan.limits;
     uint64_t bytes = graph::tokenCost(stage.graph).decodeBytes;
     for (const graph::Node& node : nodes) {
-        bytes += sizeof(float) * graph::stateFloats(node);
+        bytes += sizeof(float) * graph::keptFloats(node, depth);
         const auto* op = std::get_if<graph::Attention>(&node.op);
         if (!op) continue;
         const uint64_t cache =
@@ -42,7 +42,7 @@ public:
         const graph::Footprint onDevice = placement.footprints.onDevice();
         const uint64_t checkpoints = placement.checkpoints * placement.checkpointBytes;
         budget.ram.weights = placement.mappedBytes;
-        budget.ram.kv = cpu.cache;
+        budget.ram.kv = cpu.cache + placement.footprints.helper.cache;
         budget.ram.compute = cpu.scratch + placement.footprints.helper.scratch + onDevice.host + checkpoints;
         budget.vram.weights = onDevice.weights;
         budget.vram.kv = onDevice.cache;
@@ -54,11 +54,16 @@ public:
                         formatBytes(checkpoints), placement.checkpoints));
         }
 
-        Traffic& traffic = budget.traffic;
-        for (const Stage& stage : placement.stages) {
-            (stage.site == Site::Cpu ? traffic.ram : traffic.vram) += trafficOf(stage, traffic.depth);
-            if (stage.helper) traffic.ram += trafficOf(*stage.helper, traffic.depth);
+        if (placement.diskBytes > 0) {
+            budget.notes.push_back(
+                message("The n-gram table of {} stays on disk, and is not counted here. Each token reads a "
+                        "few of its rows.",
+                        formatBytes(placement.diskBytes)));
         }
+
+        Traffic& traffic = budget.traffic;
+        for (const auto& [part, site] : placement.parts())
+            (site == Site::Cpu ? traffic.ram : traffic.vram) += trafficOf(*part, traffic.depth);
     }
 
     std::shared_ptr<const Sizer> adapted(const std::vector<AdapterChoice>& choices) const override {

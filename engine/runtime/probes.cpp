@@ -26,11 +26,13 @@ constexpr int fewestExperts = 4;
 constexpr int expertSide = 256;
 /// Short enough for the probe's positions to go round the ring.
 constexpr int widestWindow = 100;
+/// More than a probe has.
+constexpr int maskedPositions = 1024;
 constexpr float largestSound = 1e4F;
 
 std::string_view nameOf(Activation activation) {
     constexpr auto names =
-        std::to_array<std::string_view>({"", " (GELU)", " (sigmoid)", " (plain)", " (clamped)"});
+        std::to_array<std::string_view>({"", " (GELU)", " (sigmoid)", " (plain)", " (root)", " (clamped)"});
     return names.at(static_cast<size_t>(activation));
 }
 
@@ -47,6 +49,14 @@ struct Namer {
     std::string operator()(const HiddenInput&) const { return fmt::format("input {}", width); }
     std::string operator()(const Embed& op) const { return fmt::format("embedding {}", op.table.type->name); }
     std::string operator()(const Elsewhere&) const { return {}; }
+    std::string operator()(const NgramEmbed&) const { return {}; }
+    std::string operator()(const PickBlocks&) const { return {}; }
+    std::string operator()(const Clip& op) const {
+        return fmt::format("clip {}{}", op.headSize, op.growth > 0 ? ", growing" : "");
+    }
+    std::string operator()(const Fold&) const { return fmt::format("fold {}", width); }
+    std::string operator()(const Dots& op) const { return fmt::format("dot products {}", op.headSize); }
+    std::string operator()(const Softmax&) const { return "softmax"; }
     std::string operator()(const Columns& op) const {
         return fmt::format("columns {}/{}", op.count, op.period);
     }
@@ -55,7 +65,8 @@ struct Namer {
         return fmt::format("routing {}/{}", op.used, graph.width(op.scores));
     }
     std::string operator()(const Convolution& op) const {
-        return fmt::format("convolution {} x {}", op.taps.columns, width);
+        return fmt::format("convolution {} x {}{}", op.history() + 1, width,
+                           op.tokenTaps ? ", own taps" : "");
     }
     std::string operator()(const DeltaRule& op) const {
         return fmt::format("delta rule {} x {}", op.valueHeads(), op.headSize);
@@ -106,12 +117,29 @@ public:
     void operator()(const HiddenInput&) { input(node_.width); }
     void operator()(const Embed& op) { add(Embed{slice(op.table, sliceRows, op.table.columns)}); }
     void operator()(const Elsewhere&) {}
+    void operator()(const NgramEmbed&) {}
+    void operator()(const PickBlocks&) {}
+    void operator()(const Fold& op) { add(Fold{inputLike(op.input), op.parts, op.scale}); }
+    void operator()(const Dots& op) {
+        add(Dots{inputLike(op.left), inputLike(op.right), op.headSize, op.scale});
+    }
+    void operator()(const Softmax& op) { add(Softmax{inputLike(op.input)}); }
     void operator()(const Join& op) { add(Join{inputLike(op.left), inputLike(op.right)}); }
     void operator()(const Columns& op) { add(Columns{inputLike(op.input), op.first, op.count, op.period}); }
-    void operator()(const Convolution& op) {
-        add(Convolution{inputLike(op.input), vector(op.taps), op.appliesSilu});
-    }
     void operator()(const SelectOutputs&) { add(SelectOutputs{input(node_.width)}); }
+
+    void operator()(Convolution op) {
+        op.input = inputLike(op.input);
+        op.taps = vector(op.taps);
+        if (op.tokenTaps) op.tokenTaps = inputLike(*op.tokenTaps);
+        add(op);
+    }
+
+    void operator()(Clip op) {
+        op.input = inputLike(op.input);
+        op.gain = vector(op.gain);
+        add(op);
+    }
 
     void operator()(RmsNorm op) {
         op.input = inputLike(op.input);
@@ -122,9 +150,10 @@ public:
 
     void operator()(Combine op) {
         // A row of logits would take long, and is no different.
-        const int width = std::min(node_.width, mostTallRows);
-        op.input = input(width);
-        if (op.gate) op.gate = input(std::min(model_.width(*op.gate), width));
+        const bool uniform = op.repeats == 1 && !op.gate;
+        const int width = uniform ? std::min(node_.width, mostTallRows) : node_.width;
+        op.input = input(width / op.repeats);
+        if (op.gate) op.gate = inputLike(*op.gate);
         op.factor = vector(op.factor);
         if (op.residual) op.residual = input(width);
         add(op);
@@ -132,7 +161,7 @@ public:
 
     void operator()(const Route& op) {
         add(Route{smoothInput(model_.width(op.scores)), op.used, op.scoring, vector(op.preferences),
-                  vector(op.factors)});
+                  vector(op.factors), op.epsilon});
     }
 
     void operator()(const Experts& whole) {
@@ -171,9 +200,10 @@ public:
     void product(MatMul op, int rows, int columns) {
         op.linear = slice(op.linear, rows, columns);
         if (op.gate) op.gate = slice(*op.gate, rows, columns);
-        op.input = input(op.linear.weight.columns);
+        op.heads = std::min(op.heads, 2);
+        op.input = input(op.heads * op.linear.weight.columns);
         // Small, so that it does not drown the product.
-        if (op.residual) op.residual = input(op.linear.weight.rows, 1.0F / 16);
+        if (op.residual) op.residual = input(op.heads * op.linear.weight.rows, 1.0F / 16);
         add(op);
     }
 
@@ -200,6 +230,9 @@ public:
         op.window = std::min(op.window, widestWindow);
         op.sinks = vector(op.sinks);
         op.cacheOwner.reset();
+        if (op.tokenSinks) op.tokenSinks = inputLike(*op.tokenSinks);
+        if (op.biases) op.biases = input(shape.heads * widestWindow);
+        if (op.mask) op.mask = masks(op.blockSize);
         add(op);
     }
 
@@ -240,6 +273,14 @@ private:
             values[index] = static_cast<float>(index % width % 16 == 0 ? peak : step) / 64 * scale;
         }
         return add(Embed{keep(values, width)});
+    }
+
+    /// Each lets the first block be seen.
+    Value masks(int blockSize) {
+        const int width = maskedPositions / blockSize / maskBits + 1;
+        std::vector<float> words(size_t{Probe::vocabulary} * width);
+        for (float& word : words) word = static_cast<float>(random_() % (1 << maskBits) | 1);
+        return add(Embed{keep(words, width)});
     }
 
     Value inputLike(Value value) { return input(model_.width(value)); }

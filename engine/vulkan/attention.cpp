@@ -134,6 +134,12 @@ private:
         }
         made.constants.push_back(window_);
         made.constants.push_back(std::bit_cast<uint32_t>(call_.op.softCap * std::numbers::log2e_v<float>));
+        const auto floatsPer = [&](const Slice& slice, uint32_t rows) {
+            return static_cast<uint32_t>(slice.size / sizeof(float) / rows);
+        };
+        made.constants.insert(made.constants.end(),
+                              {floatsPer(call_.biases, tokens_ * heads_), floatsPer(call_.masks, tokens_),
+                               static_cast<uint32_t>(call_.op.blockSize)});
         made.constants.insert(made.constants.end(), own);
         return made;
     }
@@ -225,6 +231,8 @@ private:
         const uint32_t span = round * static_cast<uint32_t>(std::clamp(rounds, 1.0, mostRounds));
         for (uint32_t begin = 0; begin < reach_; begin += span) {
             Parameters parameters = withCache(recorder_.read(call_.cache));
+            parameters.givenKeys = recorder_.read(call_.biases);
+            parameters.givenValues = recorder_.read(call_.masks);
             parameters.queries = recorder_.read(queries_);
             setPartials(parameters, recorder_.write(partials_), splits);
             parameters.begin = begin;
@@ -238,7 +246,8 @@ private:
         Parameters parameters = {
             .result = recorder_.write(call_.out), .sinks = recorder_.read(call_.sinks), .tokens = tokens_};
         setPartials(parameters, recorder_.read(partials_), splits);
-        recorder_.dispatch(kernel("attention_merge"), parameters, groupsFor(tokens_ * heads_));
+        recorder_.dispatch(kernel("attention_merge", {call_.op.tokenSinks.has_value()}), parameters,
+                           groupsFor(tokens_ * heads_));
     }
 
     Recorder& recorder_;

@@ -29,7 +29,9 @@ struct AttentionCall {
     Slice cache;  ///< All zeros at first.
     Slice scratch;
     Slice out;
-    Slice sinks = {};
+    Slice sinks = {};  ///< The op's, or the tokens' own.
+    Slice biases = {};
+    Slice masks = {};
 };
 
 void recordAttention(Recorder& recorder, const AttentionCall& call);

@@ -59,8 +59,8 @@ public:
             {op_.up, &op_.gate, op_.size, call_.used, call_.input, call_.biases[0], call_.biases[1], inner},
             routing);
         multiply({op_.down, nullptr, width, 1, inner, call_.biases[2], {}, results}, routing);
-        recordSumOfPicks(recorder_, op_, {call_.tokens, width, results, call_.out}, call_.used, call_.route,
-                         call_.residual);
+        recordFold(recorder_, {0, call_.used, op_.scale}, {call_.tokens, width, results, call_.out},
+                   call_.route, call_.residual);
     }
 
 private:
@@ -72,7 +72,7 @@ private:
             GroupingParameters{recorder_.read(call_.route), recorder_.write(table), picks_,
                                static_cast<uint32_t>(call_.used), groups},
             {});
-        return {table, groups, size, 1};
+        return {table, groups, size, 1, op_.caps};
     }
 
     /// How many experts from `first` on lie in one buffer.

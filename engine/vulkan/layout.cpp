@@ -70,7 +70,7 @@ Spot Matrix::spotOf(int row, int rows) const {
 bool staysOnHost(const Node& node) {
     return std::holds_alternative<HiddenInput>(node.op) || std::holds_alternative<Embed>(node.op) ||
            std::holds_alternative<Attention>(node.op) || std::holds_alternative<Experts>(node.op) ||
-           stateFloats(node) > 0;
+           keptFloats(node, 1) > 0;
 }
 
 Layout::Layout(const Graph& graph, const Limits& limits, const Features& features, Weights kept)
@@ -105,7 +105,8 @@ Layout::Layout(const Graph& graph, const Limits& limits, const Features& feature
             });
         }
         if (const auto* op = std::get_if<MatMul>(&node.op))
-            forProducts = std::max(forProducts, matMulScratchBytes(*op, limits.rowsOf(node), features));
+            forProducts =
+                std::max(forProducts, matMulScratchBytes(*op, limits.rowsOf(node) * op->heads, features));
         if (const auto* op = std::get_if<Attention>(&node.op))
             forOps = std::max(forOps, attentionScratchBytes(*op, limits, features));
         if (experts) {

@@ -152,8 +152,10 @@ ProductShape routedShapeOf(const ProductSize& size, const Routing& routing, cons
     }
     constexpr size_t firstRoutingConstant = 8;
     shape.kernel.constants.resize(firstRoutingConstant);
-    shape.kernel.constants.insert(shape.kernel.constants.end(),
-                                  {routing.expertRows, routing.picksPerInput, routing.groupSize});
+    shape.kernel.constants.insert(
+        shape.kernel.constants.end(),
+        {routing.expertRows, routing.picksPerInput, routing.groupSize,
+         std::bit_cast<uint32_t>(routing.caps.value), std::bit_cast<uint32_t>(routing.caps.gate)});
     return shape;
 }
 

@@ -28,6 +28,7 @@ struct Routing {
     uint32_t groups;
     uint32_t groupSize;
     uint32_t picksPerInput;
+    graph::GateCaps caps = {};
     uint32_t expertRows = 0;
     uint32_t firstExpert = 0;
     uint32_t endExpert = 0;

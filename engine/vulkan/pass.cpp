@@ -66,6 +66,11 @@ int Pass::rowsOf(Value node) const {
     return graph_.nodes()[node].rows == Rows::Tokens ? batch_.tokens : batch_.outputs;
 }
 
+Slice Pass::ownEntries() const {
+    return entries().from(graph_.nodes()[node_].rows == Rows::Outputs ? batch_.tokens * sizeof(TokenEntry)
+                                                                      : 0);
+}
+
 Slice Pass::vector(size_t slot) const {
     return residence_.weights[layout_.vectors[node_][slot]];
 }
@@ -119,6 +124,22 @@ void Pass::add(const Combine& op) {
     recordCombine(commands_, op, rowCall(value(op.input)), value(op.gate), vector(0), value(op.residual));
 }
 
+void Pass::add(const Clip& op) {
+    recordClip(commands_, op, rowCall(value(op.input)), vector(0), ownEntries());
+}
+
+void Pass::add(const Fold& op) {
+    recordFold(commands_, op, rowCall(value(op.input)));
+}
+
+void Pass::add(const Dots& op) {
+    recordDots(commands_, op, rowCall(value(op.left)), value(op.right));
+}
+
+void Pass::add(const Softmax& op) {
+    recordSoftmax(commands_, op, rowCall(value(op.input)));
+}
+
 void Pass::add(const Columns& op) {
     recordColumns(commands_, op, rowCall(value(op.input)));
 }
@@ -129,14 +150,14 @@ void Pass::add(const Join& op) {
 
 void Pass::add(const MatMul& op) {
     const Weight& linear = op.linear.weight;
-    const int tokens = rowsOf(node_);
+    const int tokens = rowsOf(node_) * op.heads;
     for (int row = 0, rows = 0; row < linear.rows; row += rows) {
         rows = std::min(rowsPerSubmission(op, tokens, commands_.features()), rowsAtHand(linear, row));
         if (op.gate) rows = std::min(rows, rowsAtHand(op.gate->weight, row));
         products_.multiply({op, tokens, row, rows, fetch(linear, row, rows, 0),
                             op.gate ? fetch(op.gate->weight, row, rows, 1) : Slice(),
-                            std::exchange(lastInput_, op.input) == op.input, value(op.input), vector(0),
-                            vector(1), value(op.residual), value(node_)});
+                            std::exchange(lastInput_, op.heads == 1 ? op.input : -1) == op.input,
+                            value(op.input), vector(0), vector(1), value(op.residual), value(node_)});
     }
 }
 
@@ -170,18 +191,18 @@ void Pass::add(const Rope& op) {
 void Pass::add(const Attention& op) {
     BatchShape batch = batch_;
     batch.tokens = rowsOf(node_);
-    const bool ofOutputs = graph_.nodes()[node_].rows == Rows::Outputs;
-    if (ofOutputs) batch.oneRun = batch.outputsInOneRun;
+    if (graph_.nodes()[node_].rows == Rows::Outputs) batch.oneRun = batch.outputsInOneRun;
     const auto unlessShared = [&](Value given) { return op.cacheOwner ? Slice() : value(given); };
-    recordAttention(commands_,
-                    {op, limits_, batch, entries().from(ofOutputs ? batch_.tokens * sizeof(TokenEntry) : 0),
-                     value(op.queries), unlessShared(op.keys), unlessShared(op.values),
-                     residence_.cache(op.cacheOwner.value_or(node_)), residence_.workspace[layout_.opScratch],
-                     value(node_), vector(0)});
+    recordAttention(
+        commands_,
+        {op, limits_, batch, ownEntries(), value(op.queries), unlessShared(op.keys), unlessShared(op.values),
+         residence_.cache(op.cacheOwner.value_or(node_)), residence_.workspace[layout_.opScratch],
+         value(node_), op.tokenSinks ? value(op.tokenSinks) : vector(0), value(op.biases), value(op.mask)});
 }
 
 void Pass::add(const Convolution& op) {
-    recordConvolution(commands_, op, recurrentCall());
+    recordConvolution(commands_, op, op.tokenTaps ? graph_.width(*op.tokenTaps) / op.taps.columns : 0,
+                      recurrentCall());
 }
 
 void Pass::add(const DeltaRule& op) {
@@ -190,6 +211,14 @@ void Pass::add(const DeltaRule& op) {
 
 void Pass::add(const SelectOutputs& op) {
     recordSelect(commands_, rowCall(value(op.input)), entries());
+}
+
+void Pass::add(const NgramEmbed&) {
+    throw std::logic_error("An n-gram table was placed on the GPU");
+}
+
+void Pass::add(const PickBlocks&) {
+    throw std::logic_error("Picking blocks was placed on the GPU");
 }
 
 }  // namespace qs::vulkan

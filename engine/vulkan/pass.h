@@ -29,6 +29,8 @@ public:
 
 private:
     int rowsOf(graph::Value node) const;
+    /// Those of the current node's rows.
+    Slice ownEntries() const;
     Slice vector(size_t slot) const;
     RowCall rowCall(const Slice& input) const;
     RecurrentCall recurrentCall() const;
@@ -40,7 +42,11 @@ private:
     void add(const graph::Elsewhere& op);
     void add(const graph::Embed& op);
     void add(const graph::RmsNorm& op);
+    void add(const graph::Clip& op);
     void add(const graph::Combine& op);
+    void add(const graph::Fold& op);
+    void add(const graph::Dots& op);
+    void add(const graph::Softmax& op);
     void add(const graph::Columns& op);
     void add(const graph::Join& op);
     void add(const graph::MatMul& op);
@@ -52,6 +58,8 @@ private:
     void add(const graph::Convolution& op);
     void add(const graph::DeltaRule& op);
     void add(const graph::SelectOutputs& op);
+    [[noreturn]] static void add(const graph::NgramEmbed& op);
+    [[noreturn]] static void add(const graph::PickBlocks& op);
 
     Commands& commands_;
     const graph::Graph& graph_;

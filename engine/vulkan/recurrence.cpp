@@ -42,11 +42,14 @@ void record(Recorder& recorder, const Kernel& kernel, const RecurrentCall& call,
 
 }  // namespace
 
-void recordConvolution(Recorder& recorder, const graph::Convolution& op, const RecurrentCall& call) {
+void recordConvolution(Recorder& recorder, const graph::Convolution& op, int parts,
+                       const RecurrentCall& call) {
     const auto width = static_cast<uint32_t>(op.taps.rows);
     record(recorder,
-           {"convolution", {threads, width, static_cast<uint32_t>(op.taps.columns), op.appliesSilu}}, call,
-           {divideUp(width, threads)}, static_cast<double>(op.taps.elements()));
+           {"convolution",
+            {threads, width, static_cast<uint32_t>(op.taps.columns), op.appliesSilu,
+             static_cast<uint32_t>(op.dilation), static_cast<uint32_t>(parts)}},
+           call, {divideUp(width, threads)}, static_cast<double>(op.taps.elements()));
 }
 
 void recordDeltaRule(Recorder& recorder, const graph::DeltaRule& op, int keyHeads,

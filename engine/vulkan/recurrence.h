@@ -16,7 +16,9 @@ struct RecurrentCall {
     Slice out;
 };
 
-void recordConvolution(Recorder& recorder, const graph::Convolution& op, const RecurrentCall& call);
+/// `parts` of the columns have tokens' own taps; 0 if none have.
+void recordConvolution(Recorder& recorder, const graph::Convolution& op, int parts,
+                       const RecurrentCall& call);
 void recordDeltaRule(Recorder& recorder, const graph::DeltaRule& op, int keyHeads, const RecurrentCall& call);
 
 }  // namespace qs::vulkan

@@ -14,7 +14,7 @@ namespace {
 struct Extras {
     std::array<Slice, 3> slices = {};
     std::array<float, 2> numbers = {};
-    std::array<int32_t, 3> counts = {};
+    std::array<int32_t, 4> counts = {};
 };
 
 /// As in shaders/include/rows.glsl.
@@ -25,7 +25,7 @@ struct Parameters {
     uint32_t rows;
     uint32_t width;
     std::array<float, 2> numbers;
-    std::array<int32_t, 3> counts;
+    std::array<int32_t, 4> counts;
 };
 
 /// A workgroup for each row.
@@ -51,7 +51,7 @@ void recordRmsNorm(Recorder& recorder, const graph::RmsNorm& op, const RowCall& 
     const int size = op.headSize > 0 ? op.headSize : call.width;
     record(recorder, {"rms_norm", {workgroupFor(recorder, divideUp(size, 4))}},
            {call.width / size * call.rows, size, call.input, call.out},
-           {{gain, residual}, {op.epsilon, op.scale}});
+           {{gain, residual}, {op.epsilon, op.scale}, {op.gain ? op.gain->columns / size : 1}});
 }
 
 void recordCombine(Recorder& recorder, const graph::Combine& op, const RowCall& call, const Slice& gate,
@@ -59,12 +59,13 @@ void recordCombine(Recorder& recorder, const graph::Combine& op, const RowCall& 
     // One workgroup would take long over a row of logits.
     constexpr int longestRow = 4096;
     const int all = call.rows * call.width;
-    const int perGate = gate && gate.size < call.input.size ? call.width : 1;
+    const int perGate = gate ? static_cast<int>(call.out.size / gate.size) : 1;
     const int width = std::min(all, longestRow);
-    record(
-        recorder, {"combine", {workgroupFor(recorder, longestRow)}},
-        {divideUp(all, width), width, call.input, call.out},
-        {{gate, factor, residual}, {op.scale, op.softCap}, {all, perGate, static_cast<int>(op.activation)}});
+    record(recorder, {"combine", {workgroupFor(recorder, longestRow), static_cast<uint32_t>(op.repeats)}},
+           {divideUp(all, width), width, call.input, call.out},
+           {{gate, factor, residual},
+            {op.scale, op.softCap},
+            {all, perGate, static_cast<int>(op.activation), call.width / op.repeats}});
 }
 
 void recordColumns(Recorder& recorder, const graph::Columns& op, const RowCall& call) {
@@ -82,13 +83,31 @@ void recordRoute(Recorder& recorder, const graph::Route& op, const RowCall& call
                  const Slice& preferences, const Slice& factors) {
     record(recorder, {"route", {recorder.features().subgroupSize, static_cast<uint32_t>(op.used)}}, call,
            {.slices = {preferences, factors},
+            .numbers = {op.epsilon},
             .counts = {experts, op.scoring == graph::Route::Scoring::Softmax}});
 }
 
-void recordSumOfPicks(Recorder& recorder, const graph::Experts& op, const RowCall& call, int used,
-                      const Slice& route, const Slice& residual) {
-    record(recorder, {"sum_of_picks", {workgroupFor(recorder, call.width)}}, call,
-           {{route, residual}, {op.scale}, {used}});
+void recordFold(Recorder& recorder, const graph::Fold& op, const RowCall& call, const Slice& route,
+                const Slice& residual) {
+    record(recorder, {"fold", {workgroupFor(recorder, call.width)}}, call,
+           {{route, residual}, {op.scale}, {op.parts}});
+}
+
+void recordClip(Recorder& recorder, const graph::Clip& op, const RowCall& call, const Slice& gain,
+                const Slice& entries) {
+    const int heads = call.width / op.headSize;
+    record(recorder, {"clip", {recorder.features().subgroupSize}},
+           {heads * call.rows, op.headSize, call.input, call.out},
+           {{gain, entries}, {op.length, op.growth}, {heads, op.growsFrom}});
+}
+
+void recordDots(Recorder& recorder, const graph::Dots& op, const RowCall& call, const Slice& right) {
+    record(recorder, {"dots", {workgroupFor(recorder, divideUp(op.headSize, 4))}},
+           {call.width * call.rows, op.headSize, call.input, call.out}, {{right}, {op.scale}});
+}
+
+void recordSoftmax(Recorder& recorder, const graph::Softmax& op, const RowCall& call) {
+    record(recorder, {"softmax", {recorder.features().subgroupSize}}, call, {.numbers = {op.scale}});
 }
 
 std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op, int context) {
@@ -108,7 +127,7 @@ std::vector<uint64_t> turnsPerPosition(const graph::RopeAngles& op, int context)
 void recordRopeAngles(Recorder& recorder, const graph::RopeAngles& op, const RowCall& call,
                       const Slice& turns) {
     record(recorder, {"rope_angles", {workgroupFor(recorder, call.width / 2)}}, call,
-           {{turns}, {op.magnitude, op.growth}, {op.shortContext}});
+           {{turns}, {op.magnitude, op.growth}, {op.shortContext, op.positionStep}});
 }
 
 void recordRope(Recorder& recorder, const graph::Rope& op, const RowCall& call, const Slice& angles,

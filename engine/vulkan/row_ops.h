@@ -23,9 +23,14 @@ void recordColumns(Recorder& recorder, const graph::Columns& op, const RowCall& 
 void recordJoin(Recorder& recorder, const RowCall& call, int leftWidth, const Slice& right);
 void recordRoute(Recorder& recorder, const graph::Route& op, const RowCall& call, int experts,
                  const Slice& preferences, const Slice& factors);
-/// The input has a row for each of a token's picks.
-void recordSumOfPicks(Recorder& recorder, const graph::Experts& op, const RowCall& call, int used,
-                      const Slice& route, const Slice& residual);
+/// With a `route`, its shares weigh the parts.
+void recordFold(Recorder& recorder, const graph::Fold& op, const RowCall& call, const Slice& route = {},
+                const Slice& residual = {});
+void recordClip(Recorder& recorder, const graph::Clip& op, const RowCall& call, const Slice& gain,
+                const Slice& entries);
+/// The input is the left value.
+void recordDots(Recorder& recorder, const graph::Dots& op, const RowCall& call, const Slice& right);
+void recordSoftmax(Recorder& recorder, const graph::Softmax& op, const RowCall& call);
 
 /// Each frequency in turns per position, as a fraction of 2^64. A float would lose the angle at long
 /// positions.

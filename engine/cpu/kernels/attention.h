@@ -178,13 +178,40 @@ QS_INLINE float softmaxStep(float* scores, Sight sight, float softCap, float& ma
     return keep;
 }
 
+/// Of a tile's positions, a bit for each that the mask hides.
+template <class V>
+uint64_t hiddenPositions(const float* mask, int position, int end, int blockSize) {
+    uint64_t hidden = 0;
+    for (int at = 0; at < end; at += blockSize) {
+        const int block = (position + at) / blockSize;
+        const bool seen = static_cast<int>(mask[block / graph::maskBits]) >> block % graph::maskBits & 1;
+        if (!seen) hidden |= ~uint64_t{0} >> (keyTile - blockSize) << at;
+    }
+    return hidden;
+}
+
+/// Left to the compiler's vectoriser. `own` is the place of the row's own position, which may lie past the
+/// tile.
+template <class V>
+void addExtras(float* __restrict scores, const float* __restrict biases, int biasCount, int own,
+               uint64_t hidden) {
+    for (int at = own < biasCount ? 0 : own - biasCount + 1; at < smaller(own + 1, keyTile); ++at)
+        scores[at] += biases[own - at];
+    for (; hidden != 0; hidden &= hidden - 1) scores[__builtin_ctzll(hidden)] = minusInfinity;
+}
+
 template <class V, int rows>
 [[gnu::noinline]] void attendToTile(const AttentionTask& task, int firstRow, int position) {
     TileWeights<rows> weights;
+    uint64_t hidden[rows] = {};
     for (int r = 0; r < rows; ++r) {
         const int limit = task.limits[firstRow + r] - position;
         const Sight sight = weights.sights[r] = {limit - task.window, smaller(limit, keyTile)};
-        if (sight.begin < keyTile && sight.end > weights.mostVisible) weights.mostVisible = sight.end;
+        if (task.extras && task.extras[firstRow + r].mask)
+            hidden[r] =
+                hiddenPositions<V>(task.extras[firstRow + r].mask, position, sight.end, task.blockSize);
+        if (~hidden[r] != 0 && sight.begin < keyTile && sight.end > weights.mostVisible)
+            weights.mostVisible = sight.end;
     }
     if (weights.mostVisible == 0) return;
 
@@ -193,6 +220,9 @@ template <class V, int rows>
     });
     for (int r = 0; r < rows; ++r) {
         const int row = firstRow + r;
+        if (task.extras)
+            addExtras<V>(weights.at[r], task.extras[row].biases, task.biasCount,
+                         task.limits[row] - 1 - position, hidden[r]);
         weights.keep[r] = softmaxStep<V>(weights.at[r], weights.sights[r], task.softCap, task.maxima[row],
                                          task.scratch + row * floatLanes);
     }

@@ -11,6 +11,15 @@ QS_INLINE auto gated(const typename V::Floats& x, const typename V::Floats& gate
     if (activation == Plain) return x * gate;
     if (activation == Silu) return x * timesSigmoid<V>(gate, gate);
     if (activation == Sigmoid) return timesSigmoid<V>(x, gate);
+    if (activation == RootSigmoid) {
+        float roots[floatLanes];
+        V::store(roots, gate);
+        for (float& root : roots) {
+            const float size = __builtin_fabsf(root);
+            root = __builtin_copysignf(__builtin_sqrtf(size < 1e-6F ? 1e-6F : size), root);
+        }
+        return timesSigmoid<V>(x, V::loadFloats(roots));
+    }
     if (activation == Gelu) {
         const auto slope = V::fma(gate * gate, V::splat(1.59576912F * 0.044715F), V::splat(1.59576912F));
         return x * timesSigmoid<V>(gate, gate * slope);
@@ -33,6 +42,8 @@ void finish(const float* in, const Finish& given, float* out, int count) {
         if (steps.gate) {
             auto gate = loadSome<V>(steps.gate + at, left);
             if (steps.gateBias) gate = gate + loadSome<V>(steps.gateBias + at, left);
+            if (steps.caps.gate > 0)
+                value = softCapped<V>(value, steps.caps.value) * softCapped<V>(gate, steps.caps.gate);
             value = gated<V>(value, gate, steps.activation);
         }
         value = value * V::splat(steps.scale);
@@ -43,14 +54,17 @@ void finish(const float* in, const Finish& given, float* out, int count) {
 }
 
 template <class V>
+float dot(const float* a, const float* b, int count) {
+    auto sums = V::splat(0);
+    for (int at = 0; at < count; at += floatLanes)
+        sums = V::fma(loadSome<V>(a + at, count - at), loadSome<V>(b + at, count - at), sums);
+    return V::sum(sums);
+}
+
+template <class V>
 void rmsNorm(const float* in, const Norm& given, float* out, int count) {
     const Norm norm = given;
-    auto squares = V::splat(0);
-    for (int at = 0; at < count; at += floatLanes) {
-        const auto value = loadSome<V>(in + at, count - at);
-        squares = V::fma(value, value, squares);
-    }
-    const auto factor = V::splat(norm.scale / __builtin_sqrtf(V::sum(squares) / count + norm.epsilon));
+    const auto factor = V::splat(norm.scale / __builtin_sqrtf(dot<V>(in, in, count) / count + norm.epsilon));
     for (int at = 0; at < count; at += floatLanes) {
         const int left = count - at;
         auto value = loadSome<V>(in + at, left) * factor;

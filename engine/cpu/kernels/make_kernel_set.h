@@ -45,6 +45,7 @@ constexpr KernelSet makeKernelSet(const char* name) {
             attend<V>,
             finish<V>,
             rmsNorm<V>,
+            dot<V>,
             convolve<V>,
             applyDeltaRule<V>,
             rotate<V>,

@@ -11,14 +11,20 @@ void convolve(const ConvolutionStep& given) {
     const ConvolutionStep step = given;
     for (int at = 0; at < step.columns; at += floatLanes) {
         const int left = step.columns - at;
+        const auto tapAt = [&](int back) QS_LAMBDA {
+            const auto tap = loadSome<V>(step.taps + (step.tapCount - 1 - back) * step.stride + at, left);
+            return step.tokenTaps ? tap + V::splat(step.tokenTaps[back]) : tap;
+        };
         auto newer = loadSome<V>(step.in + at, left);
-        auto sum = newer * loadSome<V>(step.taps + (step.tapCount - 1) * step.stride + at, left);
-        for (int tap = step.tapCount - 2; tap >= 0; --tap) {
-            const size_t place = tap * step.stride + at;
-            const auto older = loadSome<V>(step.history + place, left);
-            sum = V::fma(older, loadSome<V>(step.taps + place, left), sum);
-            storeSome<V>(step.history + place, newer, left);
-            newer = older;
+        auto sum = newer * tapAt(0);
+        float* line = step.history + at;
+        for (int back = 1; back < step.tapCount; ++back) {
+            for (int skipped = 0; skipped < step.dilation; ++skipped, line += step.stride) {
+                const auto older = loadSome<V>(line, left);
+                storeSome<V>(line, newer, left);
+                newer = older;
+            }
+            sum = V::fma(newer, tapAt(back), sum);
         }
         storeSome<V>(step.out + at, step.appliesSilu ? timesSigmoid<V>(sum, sum) : sum, left);
     }

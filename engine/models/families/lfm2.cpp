@@ -7,6 +7,7 @@ namespace {
 Hyperparameters read(const Keys& keys) {
     Hyperparameters model = readHyperparameters(keys, {.windowPeriod = 0, .hasRecurrentLayers = true});
     readExperts(keys, model, keys.countOrNone("leading_dense_block_count", maxLayers));
+    model.experts.epsilon = 1e-6F;
     model.recurrent.taps = readTaps(keys, "shortconv.l_cache");
     // Despite its name, this is the last norm.
     model.outputNorm = "/token_embd_norm";

@@ -5,6 +5,8 @@ namespace {
 
 using namespace graph;
 
+constexpr int longestMask = 1 << 21;
+
 Value turned(Builder& b, Value heads, const AttentionStyle& style, const char* gain, float growth) {
     const int size = b.shape().attention.keySize;
     const float epsilon = b.model().epsilon;
@@ -40,6 +42,21 @@ SharedCache ownKeysAndValues(Builder& b, Value normed, const AttentionStyle& sty
     return {keys, b.add(RmsNorm{values, {}, b.model().epsilon, b.shape().attention.valueSize})};
 }
 
+Value pickedBlocks(Builder& b, Value normed) {
+    const Hyperparameters& model = b.model();
+    const int size = model.indexer.headSize;
+    const int blockSize = b.shape().blockSize;
+    const auto normOf = [&](const char* gain) { return HeadNorm{b.require(gain, size), model.epsilon}; };
+    const Value queries = b.add(Rope{b.project(normed, {"indexer.q_proj", model.indexer.heads * size}),
+                                     b.angles(0), size, RopePairs::Halves, normOf("indexer.q_norm.weight")});
+    const RopeShape& rope = b.shape().rope;
+    const Value angles = b.add(
+        RopeAngles{.frequencies = rope.frequencies, .magnitude = rope.magnitude, .positionStep = blockSize});
+    return b.add(PickBlocks{queries, b.project(normed, {"indexer.k_proj", size}), angles,
+                            normOf("indexer.k_norm.weight"), blockSize, model.indexer.positions / blockSize,
+                            std::min(model.trainedContext, longestMask)});
+}
+
 }  // namespace
 
 Value attention(Builder& b, Value normed, const AttentionStyle& style, std::optional<Value> residual) {
@@ -62,14 +79,59 @@ Value attention(Builder& b, Value normed, const AttentionStyle& style, std::opti
     SharedCache& cache = b.sharedCaches().at(layer.cacheLayer.value_or(b.layer()));
     const auto sinks =
         style.hasSinks ? std::optional(b.require("attn_sinks.weight", layer.attention.heads)) : std::nullopt;
-    const Value mixed =
-        b.add(Attention{queries, cache.keys, cache.values, layer.attention, layer.attentionScale,
-                        layer.window, b.model().attentionCap, sinks, cache.owner});
+    Attention op = {queries,
+                    cache.keys,
+                    cache.values,
+                    layer.attention,
+                    layer.attentionScale,
+                    layer.window,
+                    b.model().attentionCap,
+                    sinks,
+                    cache.owner};
+    if (layer.blockSize > 0) {
+        op.mask = pickedBlocks(b, normed);
+        op.blockSize = layer.blockSize;
+    }
+    const Value mixed = b.add(op);
     if (!cache.owner) cache.owner = mixed;
     b.endMixing();
 
     if (style.gate == AttentionStyle::Gate::Apart) gate = b.project(normed, {"attn_gate", b.width(mixed)});
     return b.addBack(b.combine({mixed, gate, Activation::Sigmoid}), "attn_output", residual);
+}
+
+Value distanceAttention(Builder& b, const std::array<Value, 3>& normed) {
+    const LayerShape& layer = b.shape();
+    const AttentionShape& shape = layer.attention;
+    const DistanceShape& distances = b.model().distances;
+    const bool seesAll = layer.window == 0;
+    const auto convolved = [&](Value input, const std::string& name, int size) {
+        const Matrix ownTaps = {name + "_conv_proj", b.model().recurrent.taps * shape.kvHeads};
+        return smoothed(b, b.project(input, {name, shape.kvHeads * size}), name + "_conv",
+                        seesAll ? std::optional(b.project(input, ownTaps)) : std::nullopt);
+    };
+    const auto clipped = [&](const std::string& name, int size, float length) {
+        return b.add(Clip{b.project(normed[0], {name, shape.heads * size}),
+                          b.require(name + "_clip.weight", size, shape.heads), size, length,
+                          seesAll ? distances.growth : 0, distances.growsFrom});
+    };
+
+    Attention op = {
+        clipped("attn_q", shape.keySize, distances.headLength),
+        b.add(Clip{convolved(normed[1], "attn_k", shape.keySize), {}, shape.keySize, distances.headLength}),
+        b.add(
+            RmsNorm{convolved(normed[2], "attn_v", shape.valueSize), {}, b.model().epsilon, shape.valueSize}),
+        shape,
+        layer.attentionScale,
+        layer.window};
+    const int extent = seesAll ? distances.extent : layer.window;
+    op.biases = b.project(clipped("attn_rel", distances.features, distances.featureLength),
+                          {"attn_rel_bias", extent, 0, extent, shape.heads});
+    op.tokenSinks = b.project(normed[0], {"attn_sink_proj", shape.heads});
+    const Value mixed = b.add(op);
+    return b.addBack(
+        b.combine({mixed, b.project(normed[0], {"attn_gate", b.width(mixed)}), Activation::Sigmoid}),
+        "attn_output", {});
 }
 
 }  // namespace qs::models

@@ -17,7 +17,8 @@ Value route(Builder& b, Value routed) {
     const bool foldsFactors = !b.has("ffn_down_exps.bias");
     return b.add(Route{b.project(routed, {"ffn_gate_inp", shape.count}), shape.used, shape.scoring,
                        sigmoid ? b.find("exp_probs_b.bias", shape.count) : std::nullopt,
-                       foldsFactors ? b.find("ffn_down_exps.scale", shape.count) : std::nullopt});
+                       foldsFactors ? b.find("ffn_down_exps.scale", shape.count) : std::nullopt,
+                       shape.epsilon});
 }
 
 Value sharedExpert(Builder& b, Value normed, std::optional<Value> residual) {
@@ -64,7 +65,8 @@ Value experts(Builder& b, Value normed, Value routed, std::optional<Value> resid
     }
     return b.add(Experts{b.current(normed), picks, model.experts.count, size, up, gate,
                          stackOf(b, "ffn_down_exps", size, model.width), model.activation,
-                         model.experts.scale, residual ? std::optional(b.current(*residual)) : std::nullopt});
+                         model.experts.scale, residual ? std::optional(b.current(*residual)) : std::nullopt,
+                         model.experts.caps});
 }
 
 }  // namespace qs::models

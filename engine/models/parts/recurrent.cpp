@@ -6,7 +6,7 @@ namespace qs::models {
 
 using namespace graph;
 
-Value gatedDeltaNet(Builder& b, Value normed, Value residual) {
+Value gatedDeltaNet(Builder& b, Value normed, Activation outputGate, std::optional<Value> residual) {
     const RecurrentShape& shape = b.model().recurrent;
     const int heads = shape.valueHeads;
     const int pairs = 2 * shape.keyHeads * shape.headSize;
@@ -38,7 +38,7 @@ Value gatedDeltaNet(Builder& b, Value normed, Value residual) {
     const Value even = b.add(
         RmsNorm{b.current(mixed), b.require("ssm_norm.weight", shape.headSize), epsilon, shape.headSize});
     const Value gate = fusedGate ? input(pairs + values, values) : b.project(normed, {"attn_gate", values});
-    return b.addBack(b.combine({even, gate, Activation::Silu}), "ssm_out", residual);
+    return b.addBack(b.combine({even, gate, outputGate}), "ssm_out", residual);
 }
 
 Value shortConvolution(Builder& b, Value normed, Value residual) {
@@ -51,6 +51,15 @@ Value shortConvolution(Builder& b, Value normed, Value residual) {
                           b.require("shortconv.conv.weight", b.model().recurrent.taps, width)});
     b.endMixing();
     return b.addBack(b.combine({mixed, b.project(normed, third(1))}), "shortconv.out_proj", residual);
+}
+
+Value smoothed(Builder& b, Value input, const std::string& taps, std::optional<Value> tokenTaps) {
+    const int count = b.model().recurrent.taps;
+    const Value mixed =
+        b.add(Convolution{input, b.require(taps + ".weight", count, b.width(input)), false, 1, tokenTaps});
+    const float scale = 1 / std::sqrt(static_cast<float>((tokenTaps ? 2 : 1) * count + 1));
+    return b.combine(
+        {.input = mixed, .scale = scale, .residual = b.combine({.input = input, .scale = scale})});
 }
 
 }  // namespace qs::models

@@ -7,9 +7,9 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #include "attention_rows.glsl"
 
-layout(constant_id = 14) const uint M = 16;
-layout(constant_id = 15) const uint N = 16;
-layout(constant_id = 16) const uint K = 16;
+layout(constant_id = 17) const uint M = 16;
+layout(constant_id = 18) const uint N = 16;
+layout(constant_id = 19) const uint K = 16;
 
 #define Left coopmat<float16_t, gl_ScopeSubgroup, M, K, gl_MatrixUseA>
 #define Right coopmat<float16_t, gl_ScopeSubgroup, K, N, gl_MatrixUseB>
@@ -133,7 +133,7 @@ void weigh(uint position, uvec2 sight) {
     [[unroll]] for (uint i = 0; i < 2 * ownOctets; ++i) {
         const uint quad = 2 * ownOctets * column + i;
         const vec4 given = uintBitsToFloat(squares[row * floatStride + quad]);
-        [[unroll]] for (uint n = 0; n < 4; ++n) scores[i / 2][i % 2][n] = seenScore(given[n], position + 4 * quad + n, sight);
+        [[unroll]] for (uint n = 0; n < 4; ++n) scores[i / 2][i % 2][n] = seenScore(given[n], rowOf(row), position + 4 * quad + n, sight);
         highest = max(highest, scores[i / 2][i % 2]);
     }
     float raised = max(maximum, max(max(highest.x, highest.y), max(highest.z, highest.w)) - headroom);

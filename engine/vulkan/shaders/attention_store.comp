@@ -2,10 +2,10 @@
 // Caches the batch's keys and values, and readies its queries. See docs/kv-cache.md for the quantized types.
 #include "attention_vector.glsl"
 
-layout(constant_id = 13) const float keyFirstPeak = 0;
-layout(constant_id = 14) const float keyPeakStep = 0;
-layout(constant_id = 15) const float valueFirstPeak = 0;
-layout(constant_id = 16) const float valuePeakStep = 0;
+layout(constant_id = 16) const float keyFirstPeak = 0;
+layout(constant_id = 17) const float keyPeakStep = 0;
+layout(constant_id = 18) const float valueFirstPeak = 0;
+layout(constant_id = 19) const float valuePeakStep = 0;
 
 const uint trials = 16;
 

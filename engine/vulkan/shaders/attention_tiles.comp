@@ -56,7 +56,7 @@ void weigh(uint position, uvec2 sights[ownRows]) {
     [[unroll]] for (uint r = 0; r < ownRows; ++r) {
         float highest = maxima[r];
         [[unroll]] for (uint p = 0; p < ownPositions; ++p) {
-            scores[r][p] = seenScore(scores[r][p], position + p * columns + column, sights[r]);
+            scores[r][p] = seenScore(scores[r][p], rowOf(firstRow + r * rowStep), position + p * columns + column, sights[r]);
             highest = max(highest, scores[r][p]);
         }
         byColumn[(firstRow + r * rowStep) * columns + column] = highest;

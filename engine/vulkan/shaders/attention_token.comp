@@ -3,7 +3,7 @@
 // Each invocation scores one position, and then mixes one octet of the values at several positions.
 #include "attention.glsl"
 
-layout(constant_id = 13) const uint rows = 1;
+layout(constant_id = 16) const uint rows = 1;
 
 const uint parts = (group + rows - 1) / rows;
 const uint octets = valueWidth / 8;
@@ -123,7 +123,7 @@ void main() {
     for (uint position = start; position < limit; position += splits * threads) {
         float scores[rows];
         score(slot + slotOf(min(position + thread, limit - 1)), scores);
-        [[unroll]] for (uint r = 0; r < rows; ++r) scores[r] = seenScore(scores[r], position + thread, sight);
+        [[unroll]] for (uint r = 0; r < rows; ++r) scores[r] = seenScore(scores[r], firstRow + min(r, rowCount - 1), position + thread, sight);
         weigh(scores);
         mixValues(slot, position, min(threads, limit - position));
     }

@@ -1,7 +1,7 @@
 #version 460
 #include "norm.glsl"
 
-// first: the gain. second: the residual. otherNumber: the scale.
+// first: the gain. second: the residual. otherNumber: the scale. counts: the gain's heads.
 void main() {
     if (rowOfGroup() >= rows) return;
     const uint start = rowOfGroup() * width;
@@ -9,7 +9,7 @@ void main() {
     const float factor = normFactor(values, start) * otherNumber;
     for (uint i = gl_LocalInvocationID.x; i < width; i += gl_WorkGroupSize.x) {
         float value = values.at[start + i] * factor;
-        if (present(first)) value *= Floats(first).at[i];
+        if (present(first)) value *= Floats(first).at[rowOfGroup() % counts.x * width + i];
         if (present(second)) value += Floats(second).at[start + i];
         result.at[start + i] = value;
     }

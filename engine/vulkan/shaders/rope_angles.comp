@@ -3,11 +3,11 @@
 
 layout(buffer_reference, scalar, buffer_reference_align = 8) readonly buffer Turns { uvec2 at[]; };
 
-// number: the magnitude. otherNumber: its growth. counts: the short context.
+// number: the magnitude. otherNumber: its growth. counts: the short context, and the step.
 void main() {
     const uint row = rowOfGroup();
     if (row >= rows) return;
-    const uint position = Entries(source).at[row].position;
+    const uint position = Entries(source).at[row].position / counts.y * counts.y;
     const float magnitude = otherNumber > 0 ? number * (1 + otherNumber * log(float(position / counts.x + 1))) : number;
     for (uint pair = gl_LocalInvocationID.x; pair < width / 2; pair += gl_WorkGroupSize.x) {
         // Whole turns overflow away, which leaves the angle exact to 32 bits.

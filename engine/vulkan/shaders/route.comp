@@ -22,7 +22,7 @@ float weightOf(uint rank) {
 }
 
 // A subgroup takes a token. first: the preferences. second: the factors. counts: the experts, and whether
-// their shares are a softmax.
+// their shares are a softmax. number: epsilon.
 void main() {
     if (rowOfGroup() >= rows) return;
     const uint none = 0xFFFFFFFFu;
@@ -45,8 +45,7 @@ void main() {
     }
     barrier();
 
-    // Sigmoids may all be 0.
-    float total = counts.y != 0 ? 0.0 : 1e-6;
+    float total = number;
     for (uint rank = 0; rank < used; ++rank) total += weightOf(rank);
     for (uint rank = gl_LocalInvocationID.x; rank < used; rank += gl_WorkGroupSize.x) {
         const float factor = present(second) ? Floats(second).at[picked[rank]] : 1.0;

@@ -3,6 +3,7 @@ const uint silu = 0;
 const uint gelu = 1;
 const uint sigmoidGate = 2;
 const uint plainGate = 3;
+const uint rootSigmoid = 4;
 
 float sigmoid(float x) {
     return 1 / (1 + exp(-x));
@@ -13,6 +14,7 @@ float gated(float x, float gate, uint activation) {
     if (activation == gelu) return x * gate * sigmoid(1.59576912 * gate * (1 + 0.044715 * gate * gate));
     if (activation == sigmoidGate) return x * sigmoid(gate);
     if (activation == plainGate) return x * gate;
+    if (activation == rootSigmoid) return x * sigmoid(sign(gate) * sqrt(max(abs(gate), 1e-6)));
     const float limited = min(gate, 7);
     return (clamp(x, -7, 7) + 1) * limited * sigmoid(1.702 * limited);
 }

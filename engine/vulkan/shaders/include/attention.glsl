@@ -25,6 +25,9 @@ layout(constant_id = 9) const uint valueWidth = 32;
 layout(constant_id = 10) const uint valueRotation = 1;
 layout(constant_id = 11) const uint window = 0;
 layout(constant_id = 12) const float softCap = 0;
+layout(constant_id = 13) const uint biasCount = 0;
+layout(constant_id = 14) const uint maskWidth = 0;
+layout(constant_id = 15) const uint blockSize = 1;
 // Each shader's own constants follow.
 
 const uint threads = gl_WorkGroupSize.x;
@@ -51,8 +54,8 @@ layout(buffer_reference, scalar, buffer_reference_align = 8) buffer Softmaxes { 
 layout(push_constant, scalar) uniform Parameters {
     Entries entries;
     uvec2 givenQueries;
-    uvec2 givenKeys;
-    uvec2 givenValues;
+    uvec2 givenKeys;    // Once those are cached, the biases.
+    uvec2 givenValues;  // Likewise, the masks.
     uvec2 keyCodes;
     Scales keyScales;
     uvec2 valueCodes;
@@ -99,9 +102,18 @@ uvec2 sightOf(uint token) {
     return uvec2(firstSeenBy(token) - origin, min(uint(entries.at[token].position) + 1 - origin, end));
 }
 
-float seenScore(float score, uint position, uvec2 sight) {
-    const bool seen = (window == 0 || position >= sight.x) && position < sight.y;
-    return !seen ? hiddenScore : softCap > 0 ? softCapped(score, softCap) : score;
+// `row` counts among all tokens' heads.
+float seenScore(float score, uint row, uint position, uvec2 sight) {
+    if ((window > 0 && position < sight.x) || position >= sight.y) return hiddenScore;
+    if (maskWidth > 0) {
+        const uint bit = (origin + position) / blockSize;
+        if ((uint(Floats(givenValues).at[row / heads * maskWidth + bit / 16]) >> bit % 16 & 1) == 0) return hiddenScore;
+    }
+    if (biasCount > 0) {
+        const uint back = entries.at[row / heads].position - origin - position;
+        if (back < biasCount) score += Floats(givenKeys).at[row * biasCount + back] * log2(exp(1.0));
+    }
+    return softCap > 0 ? softCapped(score, softCap) : score;
 }
 
 // Of an octet or a scale, of which a vector has `parts`.

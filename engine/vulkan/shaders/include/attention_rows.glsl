@@ -3,7 +3,7 @@
 
 #include "attention.glsl"
 
-layout(constant_id = 13) const uint rows = 16;
+layout(constant_id = 16) const uint rows = 16;
 
 uint kvHead;
 uint runStart;

@@ -2,6 +2,15 @@
 
 shared float subgroupSums[gl_WorkGroupSize.x];
 
+float workgroupSum(float part) {
+    part = subgroupAdd(part);
+    if (subgroupElect()) subgroupSums[gl_SubgroupID] = part;
+    barrier();
+    float sum = 0;
+    for (uint i = 0; i < gl_NumSubgroups; ++i) sum += subgroupSums[i];
+    return sum;
+}
+
 // 1 over the root mean square of the workgroup's row, with `number` as epsilon.
 float normFactor(Floats values, uint start) {
     float squares = 0;
@@ -9,10 +18,5 @@ float normFactor(Floats values, uint start) {
         const float value = values.at[start + i];
         squares = fma(value, value, squares);
     }
-    squares = subgroupAdd(squares);
-    if (subgroupElect()) subgroupSums[gl_SubgroupID] = squares;
-    barrier();
-    squares = 0;
-    for (uint i = 0; i < gl_NumSubgroups; ++i) squares += subgroupSums[i];
-    return inversesqrt(squares / width + number);
+    return inversesqrt(workgroupSum(squares) / width + number);
 }

@@ -82,6 +82,7 @@ void finish(uint token, uint row, vec2 sums) {
     if (gating != noGate) {
         if (gating == gateInResult) sums.y = Floats(result).at[at];
         if (present(gateBias)) sums.y += Floats(gateBias).at[biasAt];
+        if (gateCap > 0) sums.x = softCapped(sums.x, valueCap) * softCapped(sums.y, gateCap);
         sums.x = gated(sums.x, sums.y, gateBits >> 16);
     }
     if (present(residual)) sums.x += Floats(residual).at[at];

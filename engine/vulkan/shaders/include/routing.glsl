@@ -6,6 +6,8 @@
 layout(constant_id = 8) const uint expertRows = 0;  // From one expert's weights to the next's; 0 if there are none.
 layout(constant_id = 9) const uint picksPerInput = 1;
 layout(constant_id = 10) const uint groupSize = 1;
+layout(constant_id = 11) const float valueCap = 0;
+layout(constant_id = 12) const float gateCap = 0;
 
 const bool routed = expertRows > 0;
 

@@ -12,7 +12,7 @@ layout(push_constant, scalar) uniform Parameters {
     uint width;
     float number;
     float otherNumber;
-    uvec3 counts;
+    uvec4 counts;
 };
 
 uint rowOfGroup() {
