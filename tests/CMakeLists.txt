@@ -12,7 +12,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 list(REMOVE_ITEM support_sources ${model_sources})
 add_library(qs_test_support STATIC ${support_sources})
 target_link_libraries(qs_test_support PUBLIC qs_test_models Qt6::Test Qt6::Network SQLiteCpp TBB::tbb)
-set_source_files_properties(support/attention_check.cpp support/tiny_model.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/attention_check.cpp support/experts_check.cpp support/tiny_model.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(qs_test_support PRIVATE
     QUANTSCOPE_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}" QUANTSCOPE_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
 

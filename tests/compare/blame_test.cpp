@@ -3,6 +3,7 @@
 #include "integrity/pins.h"
 #include "runtime/chat.h"
 #include "runtime/context.h"
+#include "support/family_models.h"
 #include "support/gpu.h"
 #include "support/variants.h"
 
@@ -44,6 +45,25 @@ private slots:
         f16_ = variantOf(model_, scratch_ / "f16.gguf");
         q8_ = variantOf(quantized(model_, Type::Q8_0), scratch_ / "q8.gguf");
         q4_ = variantOf(coarse_, scratch_ / "q4.gguf");
+    }
+
+    void findsItInModelsWithStateExpertsAndSharedCaches() {
+        for (const auto& [family, name] : {std::pair("qwen35moe", "blk.0.ffn_down_exps.weight"),
+                                           {"gemma4", "blk.1.attn_v.weight"},
+                                           {"gemma4", "per_layer_token_embd.weight"},
+                                           {"phi3", "blk.0.attn_qkv.weight"},
+                                           {"qwen4exp", "blk.0.ple_value.weight"},
+                                           {"inkling2", "blk.2.attn_output.weight"}}) {
+            const TinyModel whole = editableFamilyModel(family);
+            TinyModel damaged = withScaled(whole, name, -1);
+            for (const char* other : {"token_embd.weight", "blk.1.attn_norm.weight"}) {
+                if (std::ranges::count(whole.tensors, other, &TinyTensor::name) > 0)
+                    damaged = withScaled(damaged, other, 1.002F);
+            }
+            const Blame blame = blameText(variantOf(whole, scratch_ / "whole.gguf"),
+                                          variantOf(damaged, scratch_ / "damaged.gguf"), text_, settings_);
+            QCOMPARE(blame.tensors.at(0).name, name);
+        }
     }
 
     void aDamagedTensorRanksFirst() {

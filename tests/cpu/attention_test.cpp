@@ -77,6 +77,21 @@ private slots:
         }
     }
 
+    void slidesAWindowRoundItsRing() {
+        for (const CacheTypes types : mixes) {
+            for (const auto* kernels : cpu::usableKernelSets()) {
+                for (const int window : {1, 70, 600}) {
+                    const Attention op = {0, 0, 0, {4, 2, 32, 32}, 0.7F, window, 2};
+                    const double error =
+                        test::AttentionCheck(op, types,
+                                             test::attentionOnCpu(op, {2000, 1, 100, 1, types}, *kernels))
+                            .worstOfALongText();
+                    QVERIFY2(error < 1e-5, describe(*kernels, types, error).c_str());
+                }
+            }
+        }
+    }
+
     void survivesHugeScores() {
         for (const auto* kernels : cpu::usableKernelSets()) {
             auto check = checkOf({2, 1, 16, 16}, {200, 1, 200}, *kernels, 70);
@@ -139,7 +154,7 @@ private slots:
         for (const auto& [name, bits] : {std::pair("F16", 16.0), {"q8_0", 8.5}, {"Q4_0", 4.5}}) {
             const CacheType type = findCacheType(name).value_or(F16);
             QCOMPARE(cacheTypeBits(type), bits);
-            QCOMPARE(cpu::KvCache({8, 2, 128, 64}, {1024, 3, 1, 1, {type, type}}).bytes(),
+            QCOMPARE(cpu::KvCache({0, 0, 0, {8, 2, 128, 64}, 1}, {1024, 3, 1, 1, {type, type}}).bytes(),
                      static_cast<size_t>(3 * 1024 * 2 * 192 * bits / 8));
         }
         QVERIFY(!findCacheType("q5_1"));

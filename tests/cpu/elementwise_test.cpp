@@ -25,7 +25,7 @@ private slots:
             for (int at = 0; at < count; ++at) expected[at] = static_cast<float>(in[at] / size * gain[at]);
             for (const auto* kernels : cpu::usableKernelSets()) {
                 Floats out(count);
-                kernels->rmsNorm(in.data(), gain.data(), 1e10F, out.data(), count);
+                kernels->rmsNorm(in.data(), {gain.data(), 1e10F}, out.data(), count);
                 QVERIFY2(test::relativeError(out, expected) < 1e-6, kernels->name);
             }
         }
@@ -53,8 +53,7 @@ private slots:
         const Floats ones(gates.size(), 1);
         for (const auto* kernels : cpu::usableKernelSets()) {
             Floats out(gates.size());
-            kernels->finishProduct(ones.data(), nullptr, gates.data(), nullptr, out.data(),
-                                   static_cast<int>(out.size()));
+            kernels->finish(ones.data(), {.gate = gates.data()}, out.data(), static_cast<int>(out.size()));
             for (size_t at = 0; at < gates.size(); ++at) {
                 const double expected = gates[at] / (1 + std::exp(-double{gates[at]}));
                 QVERIFY2(std::abs(out[at] - expected) <= 1e-6 * std::abs(expected) + 1e-30, kernels->name);

@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 #include "runtime/speed_estimate.h"
+#include "support/family_models.h"
 #include "support/gpu.h"
 #include "support/support.h"
 #include "support/tiny_model.h"
@@ -68,6 +69,59 @@ class BudgetTest : public QObject {
     }
 
 private slots:
+    void sizesWindowsSharedCachesAndState() {
+        const auto budgetOf = [](const char* name) {
+            return Budgeter(test::familyModel(name)).plan({.length = 1024, .batch = 40, .gpuLayers = 0}, {});
+        };
+        // Two f16 numbers for each position and dimension. A window of 24 and a batch take 64 positions.
+        QCOMPARE(budgetOf("gemma3").ram.kv, 4U * 32 * (5 * 64 + 1024));
+        // The last three of its six layers share the caches of others.
+        QCOMPARE(budgetOf("gemma4").ram.kv, 4U * (2 * 16 * 64 + 32 * 1024));
+        // Three layers keep three inputs of 128 columns and four squares of 16; the draft layer nothing.
+        QCOMPARE(budgetOf("qwen35").ram.kv, 4U * (3 * (3 * 128 + 4 * 16 * 16) + 32 * 1024));
+        QVERIFY(notes(budgetOf("qwen35"), "8 checkpoints") && !notes(budgetOf("granite"), "checkpoints"));
+    }
+
+    void leavesTheNgramTableOnDisk() {
+        const auto model = test::familyModel("qwen4exp");
+        uint64_t others = 0;
+        for (const gguf::Tensor& tensor : model->file().tensors())
+            others += tensor.name == "per_layer_token_embd.weight" ? 0 : tensor.bytes;
+        const Budget budget = Budgeter(model).plan({.gpuLayers = 0}, {});
+        QCOMPARE(budget.ram.weights, others);
+        QVERIFY(notes(budget, "stays on disk"));
+    }
+
+    void movesExpertsToTheCpuBeforeLayers() {
+        const Budgeter budgeter(test::familyModel("qwen3moe"));
+        const int layers = budgeter.expertLayers();
+        const auto planWith = [&](ContextOptions options, uint64_t freeBytes) {
+            options.length = 256;
+            Machine machine = machineWith({card(8000, 0)});
+            machine.devices[0].heaps[0].free = freeBytes;
+            return budgeter.plan(options, machine);
+        };
+        const auto roomFor = [&](int cpuExperts) {
+            const Pool vram = planWith({.gpuLayers = all, .cpuExperts = cpuExperts}, 8000 * mib).vram;
+            return vram.total() + vram.headroom;
+        };
+        for (int cpuExperts = 0; cpuExperts <= layers; ++cpuExperts) {
+            const Budget fitted = planWith({}, roomFor(cpuExperts));
+            QCOMPARE(fitted.gpuLayers, fitted.layers);
+            QCOMPARE(fitted.options.cpuExperts, cpuExperts);
+        }
+        const Budget tight = planWith({}, roomFor(layers) - 1);
+        QVERIFY(tight.gpuLayers < tight.layers && tight.options.cpuExperts == layers);
+
+        // All experts count for memory, and those that a token uses for its speed.
+        const Budget onGpu = planWith({.gpuLayers = all}, 8000 * mib);
+        const Budget onCpu = planWith({.gpuLayers = all, .cpuExperts = layers}, 8000 * mib);
+        const models::ExpertsShape shape = test::familyModel("qwen3moe")->hyperparameters().experts;
+        QCOMPARE(onCpu.traffic.ram, (onCpu.ram.weights - onGpu.ram.weights) / shape.count * shape.used);
+        QCOMPARE(onCpu.traffic.ram + onCpu.traffic.vram, onGpu.traffic.vram);
+        QS_VERIFY_ERROR(planWith({.cpuExperts = -1}, 0), "cannot be negative");
+    }
+
     void initTestCase() {
         const test::TinyModel tiny({.layers = all - 1, .context = 32768});
         model_ = std::make_shared<const Model>(gguf::File::open(tiny.write(scratch_ / "tiny.gguf")));

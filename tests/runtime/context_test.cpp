@@ -118,7 +118,7 @@ private slots:
         const auto text = [](const char* value) { return Value::scalar<std::string>(value); };
         QVERIFY(with("general.architecture", text("mamba")).contains("architecture 'mamba'"));
         QVERIFY(with("general.type", text("adapter")).contains("adapter"));
-        QVERIFY(with("llama.expert_count", Value::scalar(8U)).contains("llama.expert_count is 8"));
+        QVERIFY(with("llama.expert_count", Value::scalar(8U)).contains("lacks llama.expert_used_count"));
         QVERIFY(with("llama.attention.causal", Value::scalar(false)).contains("llama.attention.causal"));
         QVERIFY(with("llama.rope.scaling.type", text("longrope")).contains("longrope"));
         QVERIFY(with("llama.block_count", Value::scalar(4'000'000'000U)).contains("from 1 to 1024"));

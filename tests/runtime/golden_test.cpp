@@ -25,7 +25,7 @@ private slots:
         const auto sets = cpu::usableKernelSets();
         for (const cpu::KernelSet* kernels : {sets.back(), sets[index % sets.size()]}) {
             for (const int batch : {512, 1}) {
-                runtime::Context context(model, test::GoldenLogits::options(batch), {}, *kernels);
+                runtime::Context context(model, expected.options(batch), {}, *kernels);
                 const std::string fault = expected.fault(context);
                 QVERIFY2(fault.empty(), fmt::format("{}: {}", kernels->name, fault).c_str());
             }

@@ -53,7 +53,7 @@ private slots:
             std::make_shared<const runtime::Model>(gguf::File::open(golden.make().write(scratch / "m.gguf")));
         for (const Run& run : runsFor(index, model->file().find("blk.0.attn_q.weight")->type->type)) {
             qputenv("QUANTSCOPE_GPU_PATH", std::string(vulkan::pathName(run.path)).c_str());
-            runtime::ContextOptions options = test::GoldenLogits::options(run.batch);
+            runtime::ContextOptions options = expected.options(run.batch);
             options.gpuLayers = runtime::offloadableLayers(*model) - run.layersOnCpu;
             options.device = device_.index;
             runtime::Context context(model, options);

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "graph/cost.h"
 #include "runtime/context.h"
 #include "support/faulty_driver.h"
 #include "support/gpu.h"
@@ -80,9 +81,15 @@ private slots:
         const auto all = runtime::place(*model_, on(99), device_);
         QCOMPARE(all.gpuLayers, 4);
         QCOMPARE(all.mappedBytes, table);
-        QCOMPARE(all.lookupBytes, table);
-        QCOMPARE(runtime::place(*tied_, on(3), device_).lookupBytes, table);
-        QCOMPARE(runtime::place(*tied_, on(0), {}).lookupBytes, 0U);
+        // Looking up a row is no traffic, but multiplying by a tied table is.
+        const auto traffic = [](const runtime::Placement& placement) {
+            return graph::tokenCost(placement.stages[0].graph).decodeBytes;
+        };
+        QCOMPARE(traffic(all), 0U);
+        const auto mostly = runtime::place(*tied_, on(3), device_);
+        QCOMPARE(traffic(mostly), mostly.mappedBytes - table);
+        const auto none = runtime::place(*tied_, on(0), {});
+        QCOMPARE(traffic(none), none.mappedBytes);
         const auto tied = runtime::place(*tied_, on(4), device_);
         QVERIFY(tied.stages.size() == 1 && tied.stages[0].site == Site::Gpu && tied.mappedBytes == 0);
     }

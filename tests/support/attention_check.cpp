@@ -16,7 +16,7 @@ using graph::BatchToken;
 
 AttentionRun attentionOnCpu(const graph::Attention& op, const graph::Limits& limits,
                             const cpu::KernelSet& kernels, int threads) {
-    const auto memory = std::make_shared<Pages>(cpu::KvCache(op.shape, limits).bytes());
+    const auto memory = std::make_shared<Pages>(cpu::KvCache(op, limits).bytes());
     std::fill_n(memory->data(), memory->size(), 0xFF);  // What an abandoned reply may have left.
     const auto bench = std::make_shared<OpBench>(kernels, cpu::attentionScratch(op, limits), threads);
     return [=](const AttentionBatch& batch) {
@@ -25,7 +25,7 @@ AttentionRun attentionOnCpu(const graph::Attention& op, const graph::Limits& lim
                                          batch.queries.data(),
                                          batch.keys.data(),
                                          batch.values.data(),
-                                         cpu::KvCache(op.shape, limits, memory->data()),
+                                         cpu::KvCache(op, limits, memory->data()),
                                          out.data()};
         bench->team.run([&] { cpu::runAttention(op, data, bench->workspace); });
         return out;
@@ -95,12 +95,16 @@ void AttentionCheck::appendExpected(const BatchToken& token, int head, const flo
     const size_t kvHead = head / (shape.heads / shape.kvHeads);
     std::vector<double> mixed(shape.valueSize);
     double total = 0;
-    int zeros = token.position + 1;
+    const int first = op_.window > 0 ? std::max(token.position + 1 - op_.window, 0) : 0;
+    int zeros = token.position + 1 - first;
     for (const auto& [position, cached] : cache_[token.sequence]) {
         if (position > token.position) break;
-        const double weight = std::exp(
+        if (position < first) continue;
+        const double score =
             op_.scale * std::inner_product(query, query + shape.keySize, &cached.keys[kvHead * shape.keySize],
-                                           0.0, std::plus(), std::multiplies<double>()));
+                                           0.0, std::plus(), std::multiplies<double>());
+        const double weight =
+            std::exp(op_.softCap > 0 ? op_.softCap * std::tanh(score / op_.softCap) : score);
         total += weight;
         --zeros;
         for (int i = 0; i < shape.valueSize; ++i)
@@ -145,6 +149,17 @@ double AttentionCheck::worstOfConversations() {
     check(withRun({}, 1, 60, 1));
     check(withRun({}, 1, 61, 70));
     check(withRun(withRun({}, 1, 131, 1), 2, 3, 1));
+    return worst;
+}
+
+double AttentionCheck::worstOfALongText() {
+    double worst = 0;
+    for (int position = 0; position < 1200;) {
+        for (const int count : {100, 1, 93, 7, 100, 12}) {
+            worst = std::max(worst, errorOf(exactBatch(withRun({}, 0, position, count))));
+            position += count;
+        }
+    }
     return worst;
 }
 

@@ -42,6 +42,9 @@ public:
     /// The worst error over small and large batches, several sequences, and rewinding past NaN. Needs three
     /// sequences, and a context and a batch of 200.
     double worstOfConversations();
+    /// The worst error over batches of many sizes in one sequence. Needs a context of 2,000 and a batch of
+    /// 100.
+    double worstOfALongText();
     /// Whether a value that is not finite makes NaN of just the results of the tokens that see it.
     bool confinesNan(int tokens, int spoiled);
 

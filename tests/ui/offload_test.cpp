@@ -1,4 +1,5 @@
 #include "explore/map/legend.h"
+#include "support/family_models.h"
 #include "support/faulty_driver.h"
 #include "ui/budget_driver.h"
 
@@ -53,6 +54,31 @@ private slots:
         app.converse("Three");
         QCOMPARE(app.replies(), QStringList(3, "Yes!"));
         QVERIFY(app.contextUsed() > 2 * oneTurn);
+    }
+
+    void aSecondSliderMovesExpertsToTheCpu() {
+        BudgetDriver app;
+        chatOnTheGpu(app, "OK");
+        auto* experts = app.findByAccessibleName<QSlider>("Experts on the CPU");
+        QVERIFY(!experts->isVisible());
+
+        app.services->workspace.open({ui::fromPath(familyFile("qwen3moe"))});
+        app.settle();
+        QVERIFY(experts->isVisible());
+        const auto holdsExperts = [&] {
+            return app.running()->setup.gpuTensors.contains("blk.0.ffn_up_exps.weight");
+        };
+        const uint64_t allOnGpu = app.budget().vram.weights;
+        QVERIFY(holdsExperts());
+        app.press(experts, Qt::Key_End);
+        QVERIFY(!holdsExperts() && app.budget().vram.weights < allOnGpu);
+        QCOMPARE(gpuLayers(app), app.budget().layers);
+        QCOMPARE(app.figure("Weights, VRAM"), bytesText(app.running()->setup.allocated.gpu.weights));
+        QVERIFY2(app.where().contains("experts"), qPrintable(app.where()));
+
+        app.click("Fit for me");
+        app.settle();
+        QVERIFY(holdsExperts() && experts->value() == 0);
     }
 
     void aSoftwareDeviceCanBeChosen() {

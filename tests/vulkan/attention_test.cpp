@@ -43,13 +43,8 @@ class AttentionTest : public QObject {
                              const vulkan::Features& features) const {
         const auto cache = filled(vulkan::attentionCacheBytes(op, limits), 0);
         return [=, this](const test::AttentionBatch& batch) {
-            vulkan::BatchShape shape = {.tokens = static_cast<int>(batch.tokens.size())};
-            std::vector<vulkan::TokenEntry> entries;
-            for (const BatchToken& token : batch.tokens) {
-                entries.push_back({0, token.sequence, token.position, 0});
-                shape.reach = std::max(shape.reach, vulkan::attentionReach(token.position + 1, limits));
-                shape.oneSequence &= token.sequence == entries[0].sequence;
-            }
+            std::vector<vulkan::TokenEntry> entries(batch.tokens.size());
+            const vulkan::BatchShape shape = vulkan::describeBatch({batch.tokens}, limits, entries.data());
             std::vector<float> out(entries.size() * op.shape.heads * op.shape.valueSize, NAN);
             const std::array buffers = {copyOf(entries),
                                         copyOf(batch.queries),
@@ -108,6 +103,22 @@ private slots:
             features.sharedBytes = bytes;
             QVERIFY(checkOf({6, 2, 64, 64}, {200, 3, 200}, features).worstOfConversations() <
                     toleranceOf(features));
+        }
+    }
+
+    void slidesAWindowRoundItsRing() {
+        for (const vulkan::KernelPath path : info_.features.paths) {
+            if (path == vulkan::KernelPath::IntegerDot) continue;
+            vulkan::Features features = info_.features;
+            features.path = path;
+            features.submissionWork = 1;
+            for (const auto& [window, types] : {std::pair(70, CacheTypes{Q8_0, Q4_0}), {600, {}}}) {
+                const Attention op = {0, 0, 0, {4, 2, 32, 32}, 0.7F, window, 2};
+                const double error =
+                    test::AttentionCheck(op, types, onGpu(op, {2000, 1, 100, 1, types}, features))
+                        .worstOfALongText();
+                QVERIFY2(error < toleranceOf(features), fmt::format("{}: {}", window, error).c_str());
+            }
         }
     }
 

@@ -22,8 +22,9 @@ std::shared_ptr<const Running> describe(const runtime::Chat& chat,
     if (setup.device) machine.devices = {*setup.device};
     const runtime::Budgeter budgeter(file);
     const runtime::Budget budget = budgeter.plan(setup.options, machine);
-    return std::make_shared<const Running>(Running{setup, budget, budgeter.onGpu(budget.gpuLayers),
-                                                   runtime::defaultSampling(file->metadata()), chat.shelf()});
+    return std::make_shared<const Running>(
+        Running{setup, budget, budgeter.onGpu(budget.gpuLayers, budget.options.cpuExperts.value_or(0)),
+                runtime::defaultSampling(file->metadata()), chat.shelf()});
 }
 
 /// Of a message that had `offset` bytes before the reply's.

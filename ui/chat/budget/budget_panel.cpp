@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "chat/budget/adapter_list.h"
 #include "chat/budget/device_picker.h"
 #include "chat/budget/memory_view.h"
 #include "chat/budget/planner.h"
@@ -32,6 +33,14 @@ std::vector<int> contextLengths(int trained) {
     return lengths;
 }
 
+void showCount(StopSlider* slider, int count, int most) {
+    std::vector<int> counts(most + 1);
+    std::iota(counts.begin(), counts.end(), 0);
+    count = std::min(count, most);
+    slider->setStops(std::move(counts), count);
+    slider->setValueText(BudgetPanel::tr("%1 / %2").arg(numberText(count), numberText(most)));
+}
+
 void showChosen(Segments* segments, int index) {
     const QSignalBlocker quiet(segments);
     segments->choose(index);
@@ -47,9 +56,14 @@ BudgetPanel::BudgetPanel(Planner& planner)
           new StopSlider(tr("GPU layers"), tr("GPU layers"),
                          tr("How many of the model's layers run on the GPU. The rest run on the CPU. More is "
                             "faster, and takes more VRAM."))),
+      experts_(new StopSlider(tr("Experts on the CPU"), tr("Experts on the CPU"),
+                              tr("For how many layers the experts stay in RAM while the rest of the layer is "
+                                 "on the GPU. A token uses few of "
+                                 "the experts, so this frees much VRAM at little cost in speed."))),
       context_(new StopSlider(tr("Context"), tr("Context length"),
                               tr("How much of the conversation the model can see. More takes more memory."))),
       more_(new QWidget(this)),
+      adapters_(new AdapterList),
       memory_(new MemoryView),
       verdict_(new VerdictView),
       problem_(makeParagraph({}, "muted")) {
@@ -65,12 +79,14 @@ BudgetPanel::BudgetPanel(Planner& planner)
     column->addWidget(device_);
     addSliders();
     addCacheChoices();
+    more_->layout()->addWidget(adapters_);
     column->addWidget(memory_);
     column->addWidget(verdict_);
     column->addWidget(problem_);
 
     connect(fit_, &QPushButton::clicked, &planner, &Planner::fitForMe);
     connect(device_, &DevicePicker::picked, &planner, &Planner::chooseDevice);
+    connect(adapters_, &AdapterList::chosen, &planner, &Planner::chooseAdapters);
     connect(verdict_, &VerdictView::remedyChosen, &planner, &Planner::chooseRemedy);
     connect(verdict_, &VerdictView::grown, this, [this] { orderTabs(this); });
     connect(&planner, &Planner::changed, this, &BudgetPanel::showPlan);
@@ -78,11 +94,12 @@ BudgetPanel::BudgetPanel(Planner& planner)
 }
 
 void BudgetPanel::addSliders() {
-    for (StopSlider* slider : {layers_, context_}) {
+    for (StopSlider* slider : {layers_, experts_, context_}) {
         layout()->addWidget(slider);
         connect(slider, &StopSlider::heldChanged, &planner_, &Planner::setHeld);
     }
     connect(layers_, &StopSlider::moved, &planner_, &Planner::chooseLayers);
+    connect(experts_, &StopSlider::moved, &planner_, &Planner::chooseCpuExperts);
     connect(context_, &StopSlider::moved, &planner_, &Planner::chooseLength);
 }
 
@@ -145,6 +162,7 @@ void BudgetPanel::showPlan() {
     showChosen(keys_, static_cast<int>(keys));
     showChosen(values_, static_cast<int>(values));
     showChosen(residency_, static_cast<int>(choice.residency));
+    adapters_->setAdapters(choice.adapters, planner_.modelFolder());
 
     if (budget) {
         memory_->setBudget(*budget, withGpu);
@@ -161,17 +179,16 @@ void BudgetPanel::showPlan() {
 void BudgetPanel::showSliders(bool withGpu) {
     const runtime::Budget* budget = planner_.budget();
     layers_->setEnabled(withGpu);
+    experts_->setVisible(withGpu && planner_.expertLayers() > 0);
     context_->setEnabled(budget != nullptr);
     if (!budget) {
         for (StopSlider* slider : {layers_, context_}) slider->setValueText(u"–"_qs);
         return;
     }
     const ContextOptions& options = planner_.options();
-    const int layers = std::min(options.gpuLayers.value_or(budget->gpuLayers), budget->layers);
-    std::vector<int> counts(budget->layers + 1);
-    std::iota(counts.begin(), counts.end(), 0);
-    layers_->setStops(std::move(counts), layers);
-    layers_->setValueText(tr("%1 / %2").arg(numberText(layers), numberText(budget->layers)));
+    showCount(layers_, options.gpuLayers.value_or(budget->gpuLayers), budget->layers);
+    showCount(experts_, options.cpuExperts.value_or(budget->options.cpuExperts.value_or(0)),
+              planner_.expertLayers());
 
     const int length = options.length > 0 ? options.length : budget->options.length;
     context_->setStops(contextLengths(budget->trainedContext), length);

@@ -9,6 +9,7 @@ class QPushButton;
 
 namespace qs::ui {
 
+class AdapterList;
 class DevicePicker;
 class MemoryView;
 class Planner;
@@ -38,12 +39,14 @@ private:
     QPushButton* fit_;
     DevicePicker* device_;
     StopSlider* layers_;
+    StopSlider* experts_;
     StopSlider* context_;
     Segments* cache_ = nullptr;
     QWidget* more_;
     Segments* keys_ = nullptr;
     Segments* values_ = nullptr;
     Segments* residency_ = nullptr;
+    AdapterList* adapters_;
     MemoryView* memory_;
     VerdictView* verdict_;
     QLabel* problem_;

@@ -45,6 +45,7 @@ void Planner::setModel(ModelPtr model) {
     const int length = choice_.length;
     choice_ = fitted();
     choice_.length = length;
+    choice_.adapters.clear();
     publish();
     replan();
 }
@@ -62,6 +63,7 @@ void Planner::chooseDevice(std::optional<int> index) {
     runtime::ContextOptions choice = choice_;
     choice.device = index;
     choice.gpuLayers = index ? std::nullopt : std::optional(0);
+    choice.cpuExperts.reset();
     watch_.refresh();
     choose(choice);
 }
@@ -69,7 +71,21 @@ void Planner::chooseDevice(std::optional<int> index) {
 void Planner::chooseLayers(int layers) {
     runtime::ContextOptions choice = choice_;
     choice.gpuLayers = layers;
+    // Moving one slider should not send the other back to 0.
+    if (!choice.cpuExperts && budget_) choice.cpuExperts = budget_->options.cpuExperts;
     if (!choice.device && budget_ && budget_->device) choice.device = budget_->device->index;
+    choose(choice);
+}
+
+void Planner::chooseCpuExperts(int layers) {
+    runtime::ContextOptions choice = choice_;
+    choice.cpuExperts = layers;
+    choose(choice);
+}
+
+void Planner::chooseAdapters(const std::vector<runtime::AdapterChoice>& adapters) {
+    runtime::ContextOptions choice = choice_;
+    choice.adapters = adapters;
     choose(choice);
 }
 
@@ -96,8 +112,10 @@ void Planner::fitForMe() {
 }
 
 runtime::ContextOptions Planner::fitted() const {
-    runtime::ContextOptions options{
-        .cache = choice_.cache, .device = choice_.device, .residency = choice_.residency};
+    runtime::ContextOptions options{.cache = choice_.cache,
+                                    .device = choice_.device,
+                                    .residency = choice_.residency,
+                                    .adapters = choice_.adapters};
     if (isCpuOnly()) options.gpuLayers = 0;
     return options;
 }
@@ -134,7 +152,8 @@ void Planner::plan() {
             runtime::ContextOptions options = asked;
             if (!known && options.length > budgeter.trainedContext()) options.length = 0;
             const runtime::Budget budget = budgeter.plan(options, *machine);
-            return Result{budgeter, budget, budgeter.onGpu(budget.gpuLayers)};
+            return Result{budgeter, budget,
+                          budgeter.onGpu(budget.gpuLayers, budget.options.cpuExperts.value_or(0))};
         },
         [this](const Result& result) { adopt(result); },
         [this](const Failure& failure) {
@@ -171,6 +190,10 @@ void Planner::measureBandwidth() {
             return measure(device);
         },
         keep, [keep](const Failure&) { keep({}); });
+}
+
+QString Planner::modelFolder() const {
+    return model_ ? fromUtf8(model_->file->path().parent_path().string()) : QString();
 }
 
 std::optional<double> Planner::expectedSpeed() const {

@@ -31,17 +31,22 @@ public:
     /// An empty index stands for the CPU.
     void chooseDevice(std::optional<int> index);
     void chooseLayers(int layers);
+    void chooseCpuExperts(int layers);
+    void chooseAdapters(const std::vector<runtime::AdapterChoice>& adapters);
     void chooseLength(int tokens);
     void chooseRemedy(runtime::ContextOptions options);
     /// Nothing is loaded while a slider is held, and there is no pause after it.
     void setHeld(bool held);
-    /// Leaves the layers and the context open again.
+    /// Leaves the layers, the experts and the context open again.
     void fitForMe();
     /// Looks at the machine again, and loads if the choice fits it.
     void refit();
 
     /// Null while there is none. It may lag a moment behind the choice.
     const runtime::Budget* budget() const { return budget_ ? &*budget_ : nullptr; }
+    /// 0 for a model without experts, or while that is not known.
+    int expertLayers() const { return budgeter_ ? budgeter_->expertLayers() : 0; }
+    QString modelFolder() const;
     /// Why there can be no budget; else empty.
     const QString& problem() const { return problem_; }
     /// Tokens per second.
