@@ -23,6 +23,11 @@ std::vector<Argument> CompareFlags::with(int& chunkTokens, const std::vector<Arg
         {"--pre", &preTokenizer, "A pre-tokenizer to use in place of the reference's"},
         {"--report", &reports, "Also write a report: .html, .md or .json. May be repeated"},
     });
+    // Kept scores and reports know a variant by its file alone.
+    std::erase_if(arguments, [&](const Argument& argument) {
+        return argument.target == Argument::Target(&engine.adapters) ||
+               argument.target == Argument::Target(&engine.scaledAdapters);
+    });
     for (Argument& argument : arguments) {
         if (argument.target == Argument::Target(&engine.path))
             argument = {"REFERENCE", &engine.path, "The most precise file. FILE@q8_0 sets its cache type",

@@ -15,9 +15,10 @@ constexpr std::string_view speedKind = "variant-speed";
 
 /// Backends and batch sizes round differently, which shows in the divergence of a precise variant.
 std::string identityOf(const Variant& variant, const runtime::ContextOptions& options) {
-    return fmt::format("{} {} {} {} {} {}{}\n", formatVersion, cacheText(variant.cache),
+    return fmt::format("{} {} {} {} {} {} {}{}\n", formatVersion, cacheText(variant.cache),
                        cpu::defaultKernelSet().name, options.batch, options.gpuLayers.value_or(-1),
-                       options.device.value_or(-1), gguf::stampsOf(*variant.file));
+                       options.cpuExperts.value_or(-1), options.device.value_or(-1),
+                       gguf::stampsOf(*variant.file));
 }
 
 template <class Record>

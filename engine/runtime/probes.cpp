@@ -84,8 +84,8 @@ struct Namer {
     }
 
     std::string operator()(const Experts& op) const {
-        return fmt::format("experts {}/{}/{}{}", op.up.weight.type->name, op.gate.weight.type->name,
-                           op.down.weight.type->name, nameOf(op.activation));
+        return fmt::format("experts {} with {} gate{}", op.up.weight.type->name, op.gate.weight.type->name,
+                           nameOf(op.activation));
     }
 
     std::string operator()(const RopeAngles& op) const {
@@ -164,23 +164,24 @@ public:
                   vector(op.factors), op.epsilon});
     }
 
+    // Some kernels round what lies between an expert's two steps. So one probe has floats for the second
+    // step, and the other a first step that hands on its input, which fits bytes.
     void operator()(const Experts& whole) {
-        Experts op = whole;
-        const int width = std::min(node_.width, expertSide);
-        op.count = std::min(whole.count, fewestExperts);
-        op.size = std::min(whole.size, expertSide);
-        const auto part = [&](const Stack& stack, int rows, int columns) {
-            Stack made = {slice(stack.weight, op.count * rows, columns), vector(stack.bias)};
-            if (made.bias)
-                made.bias = Weight{made.bias->name, made.bias->type, rows, op.count, made.bias->data};
-            return made;
-        };
-        op.up = part(whole.up, op.size, width);
-        op.gate = part(whole.gate, op.size, width);
-        op.down = part(whole.down, width, op.size);
-        op.input = input(width);
-        op.route = add(Route{smoothInput(op.count), std::min(op.count, 2)});
-        if (op.residual) op.residual = input(width, 1.0F / 1024);
+        Experts op = fewExperts(whole);
+        op.down = {keep(smoothValues(op.down.weight.elements()), op.size)};
+        add(op);
+    }
+
+    void secondStep(const Experts& whole) {
+        Experts op = fewExperts(whole);
+        const int width = op.up.weight.columns;
+        std::vector<float> choices(op.up.weight.elements());
+        op.gate = {keep(choices, width)};
+        for (size_t row = 0; row < choices.size() / width; ++row)
+            choices[row * width + row % op.size % width] = 1;
+        op.up = {keep(choices, width)};
+        op.activation = Activation::Sigmoid;
+        op.caps = {};
         add(op);
     }
 
@@ -257,10 +258,35 @@ private:
     }
 
     /// On no grid, so that a quantized cache meets no ties that rounding could break either way.
-    Value smoothInput(int width) {
-        std::vector<float> values(size_t{Probe::vocabulary} * width);
+    std::vector<float> smoothValues(size_t count) {
+        std::vector<float> values(count);
         for (float& value : values) value = static_cast<float>(random_()) * 0x1p-30F - 2;
-        return add(Embed{keep(values, width)});
+        return values;
+    }
+
+    Value smoothInput(int width) {
+        return add(Embed{keep(smoothValues(size_t{Probe::vocabulary} * width), width)});
+    }
+
+    /// With its inputs, and not yet added.
+    Experts fewExperts(const Experts& whole) {
+        Experts op = whole;
+        const int width = std::min(node_.width, expertSide);
+        op.count = std::min(whole.count, fewestExperts);
+        op.size = std::min(whole.size, expertSide);
+        const auto part = [&](const Stack& stack, int rows, int columns) {
+            Stack made = {slice(stack.weight, op.count * rows, columns), vector(stack.bias)};
+            if (made.bias)
+                made.bias = Weight{made.bias->name, made.bias->type, rows, op.count, made.bias->data};
+            return made;
+        };
+        op.up = part(whole.up, op.size, width);
+        op.gate = part(whole.gate, op.size, width);
+        op.down = part(whole.down, width, op.size);
+        op.input = input(width);
+        op.route = add(Route{smoothInput(op.count), std::min(op.count, 2)});
+        if (op.residual) op.residual = input(width, 1.0F / 1024);
+        return op;
     }
 
     /// Every run of 16 values fits 8 bits exactly, so kernels that round their input agree with those that
@@ -342,6 +368,11 @@ std::vector<std::function<Probe()>> distinctProbes(const Graph& graph) {
         };
         addOnce(std::visit(Namer{graph, node.width}, node.op),
                 [&node](Maker& maker, Probe&) { std::visit(maker, node.op); });
+
+        if (const auto* op = std::get_if<Experts>(&node.op)) {
+            addOnce(fmt::format("experts' second step {}", op->down.weight.type->name),
+                    [op](Maker& maker, Probe&) { maker.secondStep(*op); });
+        }
 
         const auto* op = std::get_if<MatMul>(&node.op);
         if (!op || node.width < fewestTallRows) continue;

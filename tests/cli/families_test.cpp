@@ -52,6 +52,9 @@ private slots:
         QVERIFY(replyWith("--lora=" + adapter) == replyWith("--lora-scaled=" + adapter + ":1"));
         QCOMPARE(runCli({"run", familyFile("llama-lora"), "-p", "Hello", "--lora-scaled", adapter}).status,
                  2);
+        QCOMPARE(
+            runCli({"compare", familyFile("llama-lora"), familyFile("llama-lora"), "--lora", adapter}).status,
+            2);
     }
 };
 

@@ -1,3 +1,4 @@
+#include "runtime/gpu_check.h"
 #include "support/family_models.h"
 #include "support/golden_logits.h"
 #include "support/gpu.h"
@@ -60,6 +61,32 @@ private slots:
     void streamsTheLayersThatStayOnTheCpu() {
         qputenv("QUANTSCOPE_STREAM", "9");
         for (const char* name : {"qwen35moe", "gemma4", "qwen4exp"}) QCOMPARE(faultOf(name, 30, 2), "");
+    }
+
+    void theCheckOfQuantizedExpertsHasRoomToSpare() {
+        TinyModel tiny({"llama", quant::Type::Q4_K, 1});
+        for (const char* key : {"llama.expert_count", "llama.expert_used_count"})
+            tiny.metadata.set(key, gguf::Value::scalar(2U));
+        tiny.metadata.set("llama.feed_forward_length", gguf::Value::scalar(256U));
+        for (const std::string name : {"blk.0.ffn_up", "blk.0.ffn_gate", "blk.0.ffn_down"}) {
+            TinyTensor& tensor = tiny.tensor(name + ".weight");
+            tensor.name = name + "_exps.weight";
+            tensor.shape = {256, 256, 2};
+        }
+        tiny.addVector("blk.0.ffn_gate_inp.weight", 512, 0);
+        tiny.tensors.back().shape = {256, 2};
+        const Scratch scratch;
+        const runtime::Model model(gguf::File::open(tiny.write(scratch / "m.gguf")));
+        for (const vulkan::DeviceInfo& device : testDevicePaths()) {
+            int checked = 0;
+            for (const runtime::Comparison& comparison : runtime::checkOps(model, device, {}, {})) {
+                if (!comparison.what.starts_with("experts")) continue;
+                QVERIFY2(comparison.error < 1e-4,
+                         fmt::format("{}: {}", comparison.what, comparison.error).c_str());
+                ++checked;
+            }
+            QCOMPARE(checked, 6);
+        }
     }
 
     void multipliesQuantizedExpertsOnEveryPath() {
