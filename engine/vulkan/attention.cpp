@@ -246,8 +246,9 @@ private:
         Parameters parameters = {
             .result = recorder_.write(call_.out), .sinks = recorder_.read(call_.sinks), .tokens = tokens_};
         setPartials(parameters, recorder_.read(partials_), splits);
-        recorder_.dispatch(kernel("attention_merge", {call_.op.tokenSinks.has_value()}), parameters,
-                           groupsFor(tokens_ * heads_));
+        recorder_.dispatch(
+            kernel("attention_merge", {static_cast<bool>(call_.sinks), call_.op.tokenSinks.has_value()}),
+            parameters, groupsFor(tokens_ * heads_));
     }
 
     Recorder& recorder_;

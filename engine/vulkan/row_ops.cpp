@@ -29,7 +29,10 @@ struct Parameters {
 };
 
 /// A workgroup for each row.
-void record(Recorder& recorder, const Kernel& kernel, const RowCall& call, const Extras& extras) {
+void record(Recorder& recorder, Kernel kernel, const RowCall& call, const Extras& extras) {
+    constexpr size_t ownConstants = 5;
+    kernel.constants.resize(ownConstants);
+    for (const Slice& slice : extras.slices) kernel.constants.push_back(slice ? 1 : 0);
     const auto rows = static_cast<uint32_t>(call.rows);
     Parameters parameters = {recorder.read(call.input),         recorder.write(call.out), {},           rows,
                              static_cast<uint32_t>(call.width), extras.numbers,           extras.counts};

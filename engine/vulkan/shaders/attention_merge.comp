@@ -2,7 +2,8 @@
 // Joins a row's splits, normalises it, and turns it back.
 #include "attention_vector.glsl"
 
-layout(constant_id = 16) const bool tokensHaveSinks = false;
+layout(constant_id = 16) const bool hasSinks = false;
+layout(constant_id = 17) const bool tokensHaveSinks = false;
 
 // There are no more splits than invocations.
 shared vec2 parts[threads];
@@ -19,7 +20,7 @@ void main() {
     for (uint split = 0; split < splits; ++split) maximum = max(maximum, parts[split].x);
     if (thread < splits) weights[thread] = exp2(parts[thread].x - maximum);
     barrier();
-    const float sink = present(sinks) ? exp2(Floats(sinks).at[tokensHaveSinks ? row : row % heads] * log2(exp(1.0)) - maximum) : 0.0;
+    const float sink = hasSinks ? exp2(Floats(sinks).at[tokensHaveSinks ? row : row % heads] * log2(exp(1.0)) - maximum) : 0.0;
 
     for (uint i = thread; i < valueWidth; i += threads) {
         float sum = 0;

@@ -4,7 +4,7 @@
 // Each row is one head. first: the gain. second: the entries. number: the length. otherNumber: the growth.
 // counts: a token's heads, and where the growth begins.
 float valueAt(uint i) {
-    const float gain = present(first) ? Floats(first).at[rowOfGroup() % counts.x * width + i] : 1.0;
+    const float gain = hasFirst ? Floats(first).at[rowOfGroup() % counts.x * width + i] : 1.0;
     return Floats(source).at[rowOfGroup() * width + i] * gain;
 }
 

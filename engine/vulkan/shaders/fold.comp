@@ -9,9 +9,9 @@ void main() {
     for (uint i = gl_LocalInvocationID.x; i < width; i += gl_WorkGroupSize.x) {
         float sum = 0;
         for (uint part = 0; part < parts; ++part) {
-            const float share = present(first) ? Floats(first).at[(2 * row + 1) * parts + part] : 1.0;
+            const float share = hasFirst ? Floats(first).at[(2 * row + 1) * parts + part] : 1.0;
             sum = fma(Floats(source).at[(row * parts + part) * width + i], share, sum);
         }
-        result.at[row * width + i] = sum * number + (present(second) ? Floats(second).at[row * width + i] : 0.0);
+        result.at[row * width + i] = sum * number + (hasSecond ? Floats(second).at[row * width + i] : 0.0);
     }
 }

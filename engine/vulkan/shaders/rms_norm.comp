@@ -9,8 +9,8 @@ void main() {
     const float factor = normFactor(values, start) * otherNumber;
     for (uint i = gl_LocalInvocationID.x; i < width; i += gl_WorkGroupSize.x) {
         float value = values.at[start + i] * factor;
-        if (present(first)) value *= Floats(first).at[rowOfGroup() % counts.x * width + i];
-        if (present(second)) value += Floats(second).at[start + i];
+        if (hasFirst) value *= Floats(first).at[rowOfGroup() % counts.x * width + i];
+        if (hasSecond) value += Floats(second).at[start + i];
         result.at[start + i] = value;
     }
 }

@@ -13,7 +13,7 @@ float scoreOf(uint expert) {
 // Sorts as the floats do, and gives NaN a place too, so that the picks are always distinct experts.
 uint meritOf(uint expert) {
     const float score = scoreOf(expert);
-    const uint bits = floatBitsToUint(present(first) ? sigmoid(score) + Floats(first).at[expert] : score);
+    const uint bits = floatBitsToUint(hasFirst ? sigmoid(score) + Floats(first).at[expert] : score);
     return bits >= 0x80000000u ? ~bits : bits | 0x80000000u;
 }
 
@@ -48,7 +48,7 @@ void main() {
     float total = number;
     for (uint rank = 0; rank < used; ++rank) total += weightOf(rank);
     for (uint rank = gl_LocalInvocationID.x; rank < used; rank += gl_WorkGroupSize.x) {
-        const float factor = present(second) ? Floats(second).at[picked[rank]] : 1.0;
+        const float factor = hasSecond ? Floats(second).at[picked[rank]] : 1.0;
         result.at[rowOfGroup() * width + rank] = float(picked[rank]);
         result.at[rowOfGroup() * width + used + rank] = weightOf(rank) * factor / total;
     }

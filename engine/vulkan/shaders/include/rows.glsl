@@ -2,6 +2,11 @@
 
 #include "common.glsl"
 
+// Constants, as a driver may read a uniform address even in a branch that is not taken.
+layout(constant_id = 5) const bool hasFirst = false;
+layout(constant_id = 6) const bool hasSecond = false;
+layout(constant_id = 7) const bool hasThird = false;
+
 layout(push_constant, scalar) uniform Parameters {
     uvec2 source;
     Floats result;
