@@ -177,15 +177,23 @@ private slots:
         const auto model = familyModel(currentCase());
         std::vector<graph::BatchToken> batch;
         for (const int32_t token : goldenTokens(40))
-            batch.push_back({token, 0, static_cast<int>(batch.size()), batch.size() % 3 == 0});
+            batch.push_back({token, 0, static_cast<int>(batch.size()), true});
         const ContextOptions options = {.length = 64, .outputs = 40, .gpuLayers = 0};
         Context whole(model, options);
         const auto expected = whole.run({batch});
         for (int layer = 0; layer <= std::ssize(model->hyperparameters().layers); ++layer) {
             Context lower(model, options, {.end = layer, .everyToken = true});
             Context upper(model, options, {.first = layer, .embedded = true});
-            QVERIFY(relativeError(upper.run({batch, lower.run({batch})}), expected) < 1e-6);
+            QVERIFY(std::ranges::equal(upper.run({batch, lower.run({batch})}), expected));
         }
+    }
+
+    void givesJustTheRowsThatAreWanted_data() { addFamilyRows(); }
+    void givesJustTheRowsThatAreWanted() {
+        const auto model = familyModel(currentCase());
+        Context context(model, {.length = 200, .outputs = 20, .gpuLayers = 0});
+        const auto [batch, expected] = everyTenthOutput(logitsOf(model, 200));
+        QVERIFY(relativeError(context.run({batch}), expected) < 1e-3);
     }
 
     void sequencesInOneBatchStayApart_data() { addFamilyRows(); }

@@ -52,6 +52,14 @@ private slots:
         }
     }
 
+    void sharedCachesServeJustTheRowsThatAreWanted() {
+        const auto model = familyModel("gemma4");
+        Context onCpu(model, {.length = 200, .outputs = 200, .gpuLayers = 0});
+        const auto [batch, expected] = everyTenthOutput(allLogits(onCpu, goldenTokens(200)));
+        Context onGpu(model, {.length = 200, .outputs = 20, .gpuLayers = 99, .device = device_.index});
+        QVERIFY(onGpu.setup().device && relativeError(onGpu.run({batch}), expected) < 0.004);
+    }
+
     void leavesExpertsToTheCpu() {
         for (const char* name : {"qwen35moe", "gemma4-experts", "gpt-oss"}) {
             for (const int cpuExperts : {1, 99}) QCOMPARE(faultOf(name, 30, 0, cpuExperts), "");

@@ -78,17 +78,20 @@ std::vector<float> ExpertsCheck::expected(const float* row) const {
 }
 
 std::string ExpertsCheck::fault(const graph::Backend& backend, int tokens, bool crowded) {
+    constexpr size_t enoughForAMedian = 15;
     const size_t all = shape_.width + shape_.count;
-    std::vector<float> rows = randomFloats(tokens * all, random_);
-    for (int token = 0; crowded && token < tokens; ++token)
-        std::fill_n(&rows[token * all + shape_.width], shape_.count, 0);
     const auto executor = loadGraph(backend, graph_, {tokens, 1, tokens, tokens});
-    const std::span<float> results = executor->run({tokenRun(tokens), rows}, {});
-    std::vector<double> errors(tokens);
-    for (size_t token = 0; token < errors.size(); ++token) {
-        const double error =
-            relativeError(results.subspan(token * shape_.width, shape_.width), expected(&rows[token * all]));
-        errors[token] = std::isnan(error) ? INFINITY : error;
+    std::vector<double> errors;
+    while (errors.size() < enoughForAMedian) {
+        std::vector<float> rows = randomFloats(tokens * all, random_);
+        for (int token = 0; crowded && token < tokens; ++token)
+            std::fill_n(&rows[token * all + shape_.width], shape_.count, 0);
+        const std::span<float> results = executor->run({tokenRun(tokens), rows}, {});
+        for (size_t token = 0; token < static_cast<size_t>(tokens); ++token) {
+            const double error = relativeError(results.subspan(token * shape_.width, shape_.width),
+                                               expected(&rows[token * all]));
+            errors.push_back(std::isnan(error) ? INFINITY : error);
+        }
     }
     std::ranges::sort(errors);
     // Now and then a value rightly rounds the other way, which moves one token by up to a step of a byte.

@@ -57,4 +57,17 @@ std::vector<float> allLogits(runtime::Context& context, std::span<const int32_t>
     return logits;
 }
 
+std::pair<std::vector<graph::BatchToken>, std::vector<float>> everyTenthOutput(
+    const std::vector<float>& all) {
+    constexpr int width = TinyModel::vocabulary;
+    std::vector<graph::BatchToken> batch;
+    std::vector<float> rows;
+    for (const int32_t token : goldenTokens(static_cast<int>(all.size()) / width)) {
+        const bool output = batch.size() % 10 == 9;
+        if (output) std::copy_n(&all[batch.size() * width], width, std::back_inserter(rows));
+        batch.push_back({token, 0, static_cast<int>(batch.size()), output});
+    }
+    return {batch, rows};
+}
+
 }  // namespace qs::test

@@ -21,4 +21,7 @@ void addFamilyRows();
 std::vector<int32_t> goldenTokens(int count);
 std::vector<float> allLogits(runtime::Context& context, std::span<const int32_t> tokens, int position = 0);
 
+/// A batch of those tokens in which every tenth is an output, and their rows from the logits of all.
+std::pair<std::vector<graph::BatchToken>, std::vector<float>> everyTenthOutput(const std::vector<float>& all);
+
 }  // namespace qs::test

@@ -154,13 +154,12 @@ QS_INLINE void withTile(const CachedTiles& tiles, int position, Body body) {
 
 /// Turns a row's scores into weights. Returns the factor for what came before.
 template <class V>
-QS_INLINE float softmaxStep(float* scores, Sight sight, float softCap, float& maximum, float* laneTotals) {
+QS_INLINE float softmaxStep(float* scores, Sight sight, float& maximum, float* laneTotals) {
     constexpr int vectors = keyTile / floatLanes;
     typename V::Floats values[vectors];
     auto top = V::splat(maximum);
     unroll<vectors>([&](int v) QS_LAMBDA {
         values[v] = V::loadFloats(scores + v * floatLanes);
-        if (softCap > 0) values[v] = softCapped<V>(values[v], softCap);
         if (sight.begin > 0 || sight.end < keyTile)
             values[v] = keepSeen<V>(sight, v * floatLanes, values[v], V::splat(minusInfinity));
         top = V::max(top, values[v]);
@@ -180,7 +179,7 @@ QS_INLINE float softmaxStep(float* scores, Sight sight, float softCap, float& ma
 
 /// Of a tile's positions, a bit for each that the mask hides.
 template <class V>
-uint64_t hiddenPositions(const float* mask, int position, int end, int blockSize) {
+[[gnu::noinline]] uint64_t hiddenPositions(const float* mask, int position, int end, int blockSize) {
     uint64_t hidden = 0;
     for (int at = 0; at < end; at += blockSize) {
         const int block = (position + at) / blockSize;
@@ -190,13 +189,15 @@ uint64_t hiddenPositions(const float* mask, int position, int end, int blockSize
     return hidden;
 }
 
-/// Left to the compiler's vectoriser. `own` is the place of the row's own position, which may lie past the
-/// tile.
+/// Adds a row's biases to its scores for a tile, caps them, and hides what its mask does.
 template <class V>
-void addExtras(float* __restrict scores, const float* __restrict biases, int biasCount, int own,
-               uint64_t hidden) {
-    for (int at = own < biasCount ? 0 : own - biasCount + 1; at < smaller(own + 1, keyTile); ++at)
-        scores[at] += biases[own - at];
+[[gnu::noinline]] void adjustScores(const AttentionTask& task, int row, int position, uint64_t hidden,
+                                    float* __restrict scores) {
+    const int own = task.limits[row] - 1 - position;
+    for (int at = own < task.biasCount ? 0 : own - task.biasCount + 1; at < smaller(own + 1, keyTile); ++at)
+        scores[at] += task.extras[row].biases[own - at];
+    for (int at = 0; task.softCap > 0 && at < keyTile; at += floatLanes)
+        V::store(scores + at, softCapped<V>(V::loadFloats(scores + at), task.softCap));
     for (; hidden != 0; hidden &= hidden - 1) scores[__builtin_ctzll(hidden)] = minusInfinity;
 }
 
@@ -220,10 +221,8 @@ template <class V, int rows>
     });
     for (int r = 0; r < rows; ++r) {
         const int row = firstRow + r;
-        if (task.extras)
-            addExtras<V>(weights.at[r], task.extras[row].biases, task.biasCount,
-                         task.limits[row] - 1 - position, hidden[r]);
-        weights.keep[r] = softmaxStep<V>(weights.at[r], weights.sights[r], task.softCap, task.maxima[row],
+        if (task.extras || task.softCap > 0) adjustScores<V>(task, row, position, hidden[r], weights.at[r]);
+        weights.keep[r] = softmaxStep<V>(weights.at[r], weights.sights[r], task.maxima[row],
                                          task.scratch + row * floatLanes);
     }
     withTile(task.values, position, [&](auto bits, const uint8_t* tile) QS_LAMBDA {

@@ -32,25 +32,35 @@ QS_INLINE auto gated(const typename V::Floats& x, const typename V::Floats& gate
            timesSigmoid<V>(limited, limited * V::splat(1.702F));
 }
 
-template <class V>
-void finish(const float* in, const Finish& given, float* out, int count) {
-    const Finish steps = given;
-    for (int at = 0; at < count; at += floatLanes) {
-        const int left = count - at;
+/// The `usual` steps have SiLU or no gate, and no caps.
+template <class V, bool usual>
+QS_INLINE void finishWith(const float* in, const Finish steps, float* out, int count) {
+    const auto finishSome = [&](int at, int left) QS_LAMBDA {
         auto value = loadSome<V>(in + at, left);
         if (steps.bias) value = value + loadSome<V>(steps.bias + at, left);
         if (steps.gate) {
             auto gate = loadSome<V>(steps.gate + at, left);
             if (steps.gateBias) gate = gate + loadSome<V>(steps.gateBias + at, left);
-            if (steps.caps.gate > 0)
+            if (!usual && steps.caps.gate > 0)
                 value = softCapped<V>(value, steps.caps.value) * softCapped<V>(gate, steps.caps.gate);
-            value = gated<V>(value, gate, steps.activation);
+            value = gated<V>(value, gate, usual ? graph::Activation::Silu : steps.activation);
         }
         value = value * V::splat(steps.scale);
-        if (steps.softCap > 0) value = softCapped<V>(value, steps.softCap);
+        if (!usual && steps.softCap > 0) value = softCapped<V>(value, steps.softCap);
         if (steps.residual) value = value + loadSome<V>(steps.residual + at, left);
         storeSome<V>(out + at, value, left);
-    }
+    };
+    // Whole vectors have a loop of their own, which then makes no calls and keeps its constants in registers.
+    int at = 0;
+    for (; at + floatLanes <= count; at += floatLanes) finishSome(at, floatLanes);
+    if (at < count) finishSome(at, count - at);
+}
+
+template <class V>
+void finish(const float* in, const Finish& steps, float* out, int count) {
+    const bool usual = steps.softCap == 0 &&
+                       (!steps.gate || (steps.activation == graph::Activation::Silu && steps.caps.gate == 0));
+    usual ? finishWith<V, true>(in, steps, out, count) : finishWith<V, false>(in, steps, out, count);
 }
 
 template <class V>
