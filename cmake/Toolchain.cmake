@@ -12,6 +12,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # Contraction stays off so that a formula rounds the same way wherever it is inlined.
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-semantic-interposition)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
+    add_compile_options(-fsigned-char)
+endif()
+set(QUANTSCOPE_KERNEL_FLAGS -O3 -fno-math-errno -fno-trapping-math)
+set(QUANTSCOPE_NEON_FLAGS -march=armv8.2-a+dotprod)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <hwloc.h>
 #include <pwd.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -116,6 +117,14 @@ int usableCores() {
         return static_cast<int>(std::max<int64_t>(cores, 1));
     }();
     return count;
+}
+
+bool hasArmDotProduct() {
+#if defined(__aarch64__)
+    return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#else
+    return false;
+#endif
 }
 
 MemoryStatus memoryStatus(const fs::path& root) {

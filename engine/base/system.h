@@ -25,6 +25,9 @@ bool matchesGlob(const std::string& text, const std::string& pattern);
 /// Physical cores that this process may use, within its affinity mask and container quota.
 int usableCores();
 
+/// Whether this is a 64-bit ARM processor with the dot-product extension.
+bool hasArmDotProduct();
+
 struct MemoryStatus {
     uint64_t total = 0;      ///< The machine's RAM, or the container's limit if lower.
     uint64_t available = 0;  ///< What could still be had without swapping.

@@ -17,6 +17,8 @@ void backOff(int& attempts) {
     ++attempts;
 #if defined(__x86_64__)
     __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");
 #endif
 }
 

@@ -138,12 +138,17 @@ private:
     }
 
     void storeKeysAndValues() const {
-        // By head, so that threads do not write to the same cache lines of a key tile.
+        // By head and by tile, so that no two threads write to the same cache lines.
         const int headsPerTask = tokens_ == 1 ? shape_.kvHeads : 1;
-        workspace_.team.share(shape_.kvHeads / headsPerTask, [&](int task, int thread) {
+        const int tasksPerHead = divideUp(tokens_, keyTile);
+        const int ring = data_.cache.keys(0, 0).count;
+        workspace_.team.share(shape_.kvHeads / headsPerTask * tasksPerHead, [&](int task, int thread) {
             const TaskScratch scratch = scratchOf(thread);
-            for (int head = task * headsPerTask; head < (task + 1) * headsPerTask; ++head) {
+            const int firstHead = task / tasksPerHead * headsPerTask;
+            for (int head = firstHead; head < firstHead + headsPerTask; ++head) {
                 for (size_t token = 0; token < data_.tokens.size(); ++token) {
+                    if (data_.tokens[token].position / keyTile % ring % tasksPerHead != task % tasksPerHead)
+                        continue;
                     const size_t slot = token * shape_.kvHeads + head;
                     data_.cache.store(data_.tokens[token], head, data_.keys + slot * shape_.keySize,
                                       data_.values + slot * shape_.valueSize,

@@ -26,6 +26,8 @@ std::vector<const KernelSet*> usableKernelSets() {
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
         sets.push_back(&avx512Kernels);
     }
+#elif defined(__aarch64__)
+    if (hasArmDotProduct()) sets.push_back(&neonKernels);
 #endif
     return sets;
 }

@@ -219,6 +219,7 @@ struct KernelSet {
     /// For measuring the machine: reads whole cache lines, or does rounds * probeMultiplyAdds in registers.
     void (*probeMemory)(const uint8_t* bytes, size_t count);
     void (*probeArithmetic)(int rounds);
+    void (*probeFloats)(int rounds);  ///< A quarter as many.
     int probeMultiplyAdds;
 };
 
@@ -226,5 +227,6 @@ extern const KernelSet scalarKernels;
 extern const KernelSet avx2Kernels;
 extern const KernelSet avxVnniKernels;
 extern const KernelSet avx512Kernels;
+extern const KernelSet neonKernels;
 
 }  // namespace qs::cpu

@@ -41,11 +41,13 @@ double measureStreaming(size_t bytes, int threads, const KernelSet& kernels) {
 }
 
 MachineLimits measureLimits(int threads, const KernelSet& kernels) {
-    constexpr int rounds = 50'000;
+    constexpr int rounds = 20'000;
     const double streamed = measureStreaming(size_t{512} << 20, threads, kernels);
     Team team(threads);
     const double computed = chunksPerSecond(team, [&](int) { kernels.probeArithmetic(rounds); });
-    return {streamed, computed * rounds * kernels.probeMultiplyAdds};
+    const double inFloats = chunksPerSecond(team, [&](int) { kernels.probeFloats(rounds); });
+    const double perChunk = static_cast<double>(rounds) * kernels.probeMultiplyAdds;
+    return {streamed, computed * perChunk, inFloats * perChunk / 4};
 }
 
 }  // namespace qs::cpu

@@ -7,6 +7,7 @@ namespace qs::cpu {
 struct MachineLimits {
     double bytesPerSecond = 0;         ///< Streaming from RAM: the ceiling for decode.
     double multiplyAddsPerSecond = 0;  ///< Byte dot products: the ceiling for prefill.
+    double floatMultiplyAddsPerSecond = 0;
 };
 
 /// Bytes per second from a block of that size: the median of several short trials.

@@ -55,13 +55,14 @@ ScratchSize matMulScratch(const MatMul& op, int maxTokens, const KernelSet& kern
 }
 
 void runMatMul(const MatMul& op, const MatMulData& data, const Workspace& workspace) {
-    for (size_t first = 0; first < static_cast<size_t>(data.tokens); first += maxPassTokens) {
+    // A small batch gives the bits of single tokens, however many rows each of them makes.
+    const int most = data.tokens <= smallBatch * op.heads ? smallBatch : maxPassTokens;
+    for (size_t first = 0; first < static_cast<size_t>(data.tokens); first += most) {
         const size_t at = first * op.linear.weight.rows;
-        runPass(
-            op,
-            {data.input + first * op.linear.weight.columns, data.bias, data.gateBias,
-             advanced(data.residual, at), data.out + at, std::min<int>(maxPassTokens, data.tokens - first)},
-            workspace);
+        runPass(op,
+                {data.input + first * op.linear.weight.columns, data.bias, data.gateBias,
+                 advanced(data.residual, at), data.out + at, std::min<int>(most, data.tokens - first)},
+                workspace);
     }
 }
 

@@ -30,11 +30,10 @@ template <class V, class Format>
 QS_INLINE void decodeSpan(const uint8_t* span, float* weights) {
     if constexpr (IsBlockFormat<Format>) {
         int8_t levels[spanSize];
-        unroll<spanParts>([&](auto part) QS_LAMBDA {
-            // Takes the zero off without a borrow between bytes.
-            const auto biased =
-                Format::template codes<V, part>(span) + V::splatWord(eachByte(128 - Format::zero));
-            V::store(levels + part * vectorBytes, biased ^ V::splatWord(eachByte(128)));
+        typename V::Ints codes[spanParts];
+        spanCodes<V, Format>(span, codes);
+        unroll<spanParts>([&](int part) QS_LAMBDA {
+            V::store(levels + part * vectorBytes, signedLevels<V, Format>(codes[part]));
         });
         float scales[floatLanes];
         float offsets[floatLanes];

@@ -10,6 +10,8 @@
 //     scales<V>(span)        lane g holds the scale of group g
 //     offsets<V>(span)       likewise, if hasOffsets
 //
+// A format that looks its codes up may first fill its `Indices` in findIndices<V>(span, indices), which
+// codes() then takes too.
 // Decoding and every matrix kernel are built on those three. A float format provides load<V>(bytes) instead,
 // which gives 16 weights.
 
@@ -74,7 +76,47 @@ constexpr uint64_t eachByte(uint8_t value) {
     return value * 0x0101010101010101ULL;
 }
 
-/// The bits `mask` of every byte, after shifting each quarter of the vector right by its own count.
+/// What a format works out for a span before its codes, which for most is nothing.
+template <class V, class Format>
+struct SpanCodes {
+    QS_INLINE void prepare(const uint8_t* /*span*/) {}
+    QS_INLINE void unpack(const uint8_t* span, typename V::Ints (&codes)[spanParts]) const {
+        unroll<spanParts>([&](auto part) QS_LAMBDA { codes[part] = Format::template codes<V, part>(span); });
+    }
+};
+
+template <class V, class Format>
+requires requires {
+    typename Format::Indices;
+}
+struct SpanCodes<V, Format> {
+    typename Format::Indices indices;
+
+    QS_INLINE void prepare(const uint8_t* span) {
+        Format::template findIndices<V>(span, indices);
+        // Reading each back from memory is far cheaper than the compiler's way of taking it from a register.
+        asm("" : "+m"(indices));
+    }
+    QS_INLINE void unpack(const uint8_t* span, typename V::Ints (&codes)[spanParts]) const {
+        unroll<spanParts>([&](auto part)
+                              QS_LAMBDA { codes[part] = Format::template codes<V, part>(span, indices); });
+    }
+};
+
+template <class V, class Format>
+QS_INLINE void spanCodes(const uint8_t* span, typename V::Ints (&codes)[spanParts]) {
+    SpanCodes<V, Format> unpacker;
+    unpacker.prepare(span);
+    unpacker.unpack(span, codes);
+}
+
+/// Takes the zero off without a borrow between bytes.
+template <class V, class Format>
+QS_INLINE auto signedLevels(const typename V::Ints& codes) {
+    return (codes + V::splatWord(eachByte(128 - Format::zero))) ^ V::splatWord(eachByte(128));
+}
+
+/// The bits `mask` of every byte, after shifting each quarter of the vector right by its own count, or left.
 template <class V, int mask, int a, int b, int c, int d>
 QS_INLINE auto bitField(const typename V::Ints& bytes) {
     return V::template shiftRight<a, b, c, d>(bytes) & V::splatWord(eachByte(mask));
@@ -87,10 +129,10 @@ QS_INLINE auto splitNibbles(const uint8_t* first, const uint8_t* second) {
 }
 
 /// Two-bit codes as most 256-blocks keep them: each run of 32 bytes holds four runs of 32 codes.
-template <class V, int part>
+template <class V, int part, int toBit = 0>
 QS_INLINE auto bitPairs(const uint8_t* bytes) {
-    constexpr int low = part % 2 * 4;
-    return bitField<V, 3, low, low, low + 2, low + 2>(V::twice32(bytes + part / 2 * 32));
+    constexpr int low = part % 2 * 4 - toBit;
+    return bitField<V, 3 << toBit, low, low, low + 2, low + 2>(V::twice32(bytes + part / 2 * 32));
 }
 
 /// Gives each of eight nibbles a byte.

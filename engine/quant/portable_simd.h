@@ -38,11 +38,12 @@ struct PortableSimd {
         return words([=](int) { return word; });
     }
 
-    /// Shifts the words of each quarter by its own count.
+    /// Shifts the words of each quarter by its own count, leftwards if that is negative. The bits that come
+    /// in may be anything.
     template <int a, int b, int c, int d>
     static Ints shiftRight(const Ints& value) {
         constexpr int bits[] = {a, b, c, d};
-        return words([&](int i) { return value.part[i] >> bits[i / 2]; });
+        return words([&](int i) { return std::rotr(value.part[i], bits[i / 2]); });
     }
 
     /// table[index] for each byte; indices are below 16.
@@ -55,8 +56,13 @@ struct PortableSimd {
 
     /// Byte i comes from `set` if bit i of `bits` is set, and otherwise from `clear`.
     static Ints select(uint64_t bits, const Ints& set, const Ints& clear) {
-        const Ints mask = words([=](int i) {
-            const uint64_t own = ((bits >> (8 * i) & 0xFF) * 0x0101010101010101) & 0x8040201008040201;
+        return select(words([=](int i) { return (bits >> (8 * i) & 0xFF) * 0x0101010101010101; }), set,
+                      clear);
+    }
+    /// The same, with bit i % 8 of byte i of `bits` deciding.
+    static Ints select(const Ints& bits, const Ints& set, const Ints& clear) {
+        const Ints mask = words([&](int i) {
+            const uint64_t own = bits.part[i] & 0x8040201008040201;
             return ((own + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101) * 0xFF;
         });
         return clear ^ ((set ^ clear) & mask);

@@ -46,14 +46,13 @@ using OtherFormats = FormatList<Q8_1, Q8_K, I8, I16, I32, I64, F64>;
 template <class Format>
 void unpackCodes(const uint8_t* blocks, float* codes, size_t count) {
     forEachSpan<Format>(blocks, count, [=](const uint8_t* span, size_t first, size_t size) {
-        uint8_t bytes[spanSize];
-        unroll<spanParts>([&](auto part) {
-            if constexpr (requires { Format::template storedCodes<V, part>(span); }) {
-                V::store(bytes + part * vectorBytes, Format::template storedCodes<V, part>(span));
-            } else {
-                V::store(bytes + part * vectorBytes, Format::template codes<V, part>(span));
-            }
-        });
+        V::Ints parts[spanParts];
+        if constexpr (requires { Format::template storedCodes<V, 0>(span); }) {
+            unroll<spanParts>([&](auto part) { parts[part] = Format::template storedCodes<V, part>(span); });
+        } else {
+            spanCodes<V, Format>(span, parts);
+        }
+        const auto bytes = read<std::array<uint8_t, spanSize>>(parts);
         for (size_t at = 0; at < size; ++at) codes[first + at] = bytes[at] + Format::lowestStored;
     });
 }

@@ -20,6 +20,7 @@ struct Avx2Base {
     static constexpr int rowsAtOnce = 1;
     static constexpr int tileVectors = 1;
     static constexpr int tileTokens = 3;
+    static constexpr int floatTileTokens = 6;
     static constexpr int attentionRows = 6;
     static constexpr int attentionVectors = 1;
 
@@ -77,12 +78,13 @@ struct Avx2Base {
         return QS_INTS(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load128(table)), indices.part[h]));
     }
     QS_INLINE static Ints select(uint64_t bits, const Ints& set, const Ints& clear) {
-        constexpr long long ones = quant::eachByte(1);
+        const Ints ownByte = words([](int i) QS_LAMBDA { return quant::eachByte(i); });
+        return select(QS_INTS(_mm256_shuffle_epi8(_mm256_set1_epi64x(bits), ownByte.part[h])), set, clear);
+    }
+    QS_INLINE static Ints select(const Ints& bits, const Ints& set, const Ints& clear) {
         const IntHalf ownBit = _mm256_set1_epi64x(0x8040201008040201);
-        const Ints copies = QS_INTS(
-            _mm256_shuffle_epi8(_mm256_set1_epi32(bits >> (32 * h)), IntHalf{0, ones, 2 * ones, 3 * ones}));
-        return QS_INTS(_mm256_blendv_epi8(clear.part[h], set.part[h],
-                                          _mm256_cmpeq_epi8(copies.part[h] & ownBit, ownBit)));
+        return QS_INTS(
+            _mm256_blendv_epi8(clear.part[h], set.part[h], _mm256_cmpeq_epi8(bits.part[h] & ownBit, ownBit)));
     }
 
     QS_INLINE static Floats splat(float value) {
@@ -129,16 +131,35 @@ struct Avx2Base {
         v[2] = QS_INTS(_mm256_unpacklo_epi64(high01.part[h], high23.part[h]));
         v[3] = QS_INTS(_mm256_unpackhi_epi64(high01.part[h], high23.part[h]));
     }
+
+    // Moving lanes between halves is slow, so each half gets eight runs in a row, and groups of 32 are summed
+    // into the first half alone.
+    QS_INLINE static void interleaveRuns(Ints (&v)[4]) {
+        const Ints given[] = {v[0], v[1], v[2], v[3]};
+        unroll<4>([&](int n) QS_LAMBDA { v[n] = QS_INTS(given[2 * h + n / 2].part[n % 2]); });
+        interleave(v);
+    }
+    QS_INLINE static constexpr int laneOfRun(int n) {
+        return n / 8 * 8 + n % 2 * 4 + n % 8 / 2;
+    }
     template <int group>
     QS_INLINE static Floats spread(const Floats& perGroup) {
-        return Floats::of([&](int h) QS_LAMBDA {
-            const IntHalf runs =
-                _mm256_add_epi32(_mm256_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13), _mm256_set1_epi32(2 * h));
-            if constexpr (group == 32)
-                return _mm256_permutevar8x32_ps(perGroup.part[0], _mm256_srli_epi32(runs, 1));
-            return _mm256_blend_ps(_mm256_permutevar8x32_ps(perGroup.part[0], runs),
-                                   _mm256_permutevar8x32_ps(perGroup.part[1], runs), 0xCC);
-        });
+        if constexpr (group == 32) return perGroup;
+        return QS_FLOATS(
+            _mm256_permutevar8x32_ps(perGroup.part[h], _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7)));
+    }
+    template <int group>
+    QS_INLINE static Floats joinRuns(const Ints& sums) {
+        if constexpr (group == 16) return toFloats(sums);
+        const auto& [first, second] = sums.part;
+        return toFloats(Ints{_mm256_add_epi32(_mm256_blend_epi32(first, second, 0xF0),
+                                              _mm256_permute2x128_si256(first, second, 0x21)),
+                             IntHalf{}});
+    }
+    template <int group>
+    QS_INLINE static Floats fmaGroups(const Floats& a, const Floats& b, const Floats& c) {
+        const Floats sums = fma(a, b, c);
+        return {sums.part[0], group == 32 ? c.part[1] : sums.part[1]};
     }
 
     QS_INLINE static Floats fma(const Floats& a, const Floats& b, const Floats& c) {
@@ -200,6 +221,8 @@ private:
 
     template <int a, int b>
     QS_INLINE static IntHalf shiftHalf(IntHalf value) {
+        static_assert(a == b || (a >= 0 && b >= 0));
+        if constexpr (a < 0) return _mm256_slli_epi64(value, -a);
         if constexpr (a == b) return a == 0 ? value : _mm256_srli_epi64(value, a);
         return _mm256_srlv_epi64(value, IntHalf{a, a, b, b});
     }

@@ -13,6 +13,7 @@ struct Avx512 {
     static constexpr int rowsAtOnce = 2;
     static constexpr int tileVectors = 2;
     static constexpr int tileTokens = 6;
+    static constexpr int floatTileTokens = 6;
     static constexpr int attentionRows = 6;
     static constexpr int attentionVectors = 4;
     static constexpr bool fullByteDot = true;
@@ -54,13 +55,16 @@ struct Avx512 {
     template <int a, int b, int c, int d>
     QS_INLINE static Ints shiftRight(Ints value) {
         if constexpr ((a | b | c | d) == 0) return value;
-        return _mm512_srlv_epi64(value, Ints{a, a, b, b, c, c, d, d});
+        return _mm512_rorv_epi64(value, Ints{a, a, b, b, c, c, d, d});
     }
     QS_INLINE static Ints lookup(const uint8_t* table, Ints indices) {
         return _mm512_shuffle_epi8(_mm512_broadcast_i32x4(load128(table)), indices);
     }
     QS_INLINE static Ints select(uint64_t bits, Ints set, Ints clear) {
         return _mm512_mask_blend_epi8(bits, clear, set);
+    }
+    QS_INLINE static Ints select(Ints bits, Ints set, Ints clear) {
+        return select(_mm512_test_epi8_mask(bits, splatWord(0x8040201008040201)), set, clear);
     }
 
     QS_INLINE static Floats splat(float value) { return _mm512_set1_ps(value); }
@@ -87,16 +91,20 @@ struct Avx512 {
     }
 
     struct VnniDot {
+        using Code = uint8_t;
         static constexpr int bias = 0;
         Ints sums = {};
-        QS_INLINE void add(Ints codes, Ints bytes) {
+        QS_INLINE void add(int /*step*/, Ints codes, Ints bytes) {
             // As an intrinsic, GCC 12 copies the accumulator around every use.
             asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "vm"(bytes));
         }
-        QS_INLINE Floats total() const { return _mm512_cvtepi32_ps(sums); }
+        QS_INLINE Ints total() const { return sums; }
     };
     template <int maxCode, int steps>
     using Dot = VnniDot;
+    template <int maxCode, int steps>
+    using PanelDot = VnniDot;
+    QS_INLINE static Floats toFloats(Ints sums) { return _mm512_cvtepi32_ps(sums); }
 
     QS_INLINE static void interleave(Ints (&v)[4]) {
         const Ints low01 = _mm512_unpacklo_epi32(v[0], v[1]);
@@ -107,6 +115,16 @@ struct Avx512 {
         v[1] = _mm512_unpackhi_epi64(low01, low23);
         v[2] = _mm512_unpacklo_epi64(high01, high23);
         v[3] = _mm512_unpackhi_epi64(high01, high23);
+    }
+    QS_INLINE static void interleaveRuns(Ints (&v)[4]) { interleave(v); }
+    QS_INLINE static constexpr int laneOfRun(int n) { return n % 4 * 4 + n / 4; }
+    template <int group>
+    QS_INLINE static Floats joinRuns(Ints sums) {
+        return toFloats(sums);
+    }
+    template <int group>
+    QS_INLINE static Floats fmaGroups(Floats a, Floats b, Floats c) {
+        return fma(a, b, c);
     }
     template <int group>
     QS_INLINE static Floats spread(Floats perGroup) {

@@ -8,10 +8,11 @@ struct AvxVnni : Avx2Base<AvxVnni> {
     static constexpr bool fullByteDot = true;
 
     struct VnniDot {
+        using Code = uint8_t;
         static constexpr int bias = 0;
         Ints sums = {};
 
-        QS_INLINE void add(const Ints& codes, const Ints& bytes) {
+        QS_INLINE void add(int /*step*/, const Ints& codes, const Ints& bytes) {
             unroll<2>([&](int h) QS_LAMBDA {
                 // As an intrinsic, GCC 12 copies the accumulator around every use.
                 asm("%{vex%} vpdpbusd %2, %1, %0"
@@ -19,11 +20,13 @@ struct AvxVnni : Avx2Base<AvxVnni> {
                     : "x"(codes.part[h]), "xm"(bytes.part[h]));
             });
         }
-        QS_INLINE Floats total() const { return toFloats(sums); }
+        QS_INLINE Ints total() const { return sums; }
     };
 
     template <int maxCode, int steps>
     using Dot = VnniDot;
+    template <int maxCode, int steps>
+    using PanelDot = VnniDot;
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Scalar : quant::PortableSimd {
     static constexpr int rowsAtOnce = 1;
     static constexpr int tileVectors = 1;
     static constexpr int tileTokens = 1;
+    static constexpr int floatTileTokens = 1;
     static constexpr int attentionRows = 1;
     static constexpr int attentionVectors = 1;
     /// Whether Dot takes any byte as a code at no extra cost, and lets its 32-bit `sums` be preset.
@@ -26,22 +27,28 @@ struct Scalar : quant::PortableSimd {
 
     /// Sums of four products of an unsigned code and a signed byte, per 32-bit lane.
     struct ExactDot {
+        /// What a panel holds: unsigned codes, or codes less their zero, as bytes or as shorts.
+        using Code = uint8_t;
         /// What add() takes off every code first.
         static constexpr int bias = 0;
         int32_t sums[floatLanes] = {};
 
-        [[gnu::noinline]] void add(const Ints& codes, const Ints& bytes) {
+        [[gnu::noinline]] void add(int /*step*/, const Ints& codes, const Ints& bytes) {
             const auto left = std::bit_cast<Pack<uint8_t>>(codes);
             const auto right = std::bit_cast<Pack<int8_t>>(bytes);
             for (int i = 0; i < vectorBytes; ++i) sums[i / 4] += left.part[i] * right.part[i];
         }
-        Floats total() const {
-            return Floats::of([&](int i) { return sums[i]; });
-        }
+        Ints total() const { return load(sums); }
     };
     /// A dot product that is exact for `steps` additions of codes up to `maxCode` and bytes within 127.
     template <int maxCode, int steps>
     using Dot = ExactDot;
+    /// The same for panels, whose codes are prepared once and may so take another form.
+    template <int maxCode, int steps>
+    using PanelDot = ExactDot;
+    static Floats toFloats(const Ints& sums) {
+        return Floats::of([lanes = std::bit_cast<Pack<int32_t>>(sums)](int i) { return lanes.part[i]; });
+    }
 
     /// In each quarter, transposes the 4 x 4 matrix of 32-bit lanes that the four vectors form.
     [[gnu::noinline]] static void interleave(Ints (&vectors)[4]) {
@@ -53,10 +60,25 @@ struct Scalar : quant::PortableSimd {
         }
     }
 
-    /// From a lane per group to the order that interleave() leaves a span's runs of 16 weights in.
+    /// Gives each of a span's runs of 16 bytes one 32-bit lane of all four vectors, in any order that is
+    /// cheap.
+    static void interleaveRuns(Ints (&vectors)[4]) { interleave(vectors); }
+    static constexpr int laneOfRun(int n) { return n % 4 * 4 + n / 4; }
+    /// The runs' sums as floats. It may add up those of a group.
+    template <int group>
+    static Floats joinRuns(const Ints& sums) {
+        return toFloats(sums);
+    }
+    /// From a lane per group to the lanes that joinRuns() leaves that group in.
     template <int group>
     static Floats spread(const Floats& perGroup) {
-        return Floats::of([&](int i) { return perGroup.part[interleavedLane(i) * 16 / group]; });
+        // This order of runs is its own inverse.
+        return Floats::of([&](int i) { return perGroup.part[laneOfRun(i) * 16 / group]; });
+    }
+    /// fma() in the lanes that those two use, and in one for each group. The others may be left as in `c`.
+    template <int group>
+    static Floats fmaGroups(const Floats& a, const Floats& b, const Floats& c) {
+        return fma(a, b, c);
     }
 
     /// The low or the high halves of 16 bytes, as signed numbers.

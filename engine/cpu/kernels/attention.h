@@ -11,61 +11,67 @@ namespace qs::cpu {
 
 constexpr float minusInfinity = -__builtin_inff();
 
-constexpr int prefetchBytes = 4096;
-
 /// The bytes that a column of `bits` takes in a line, or in a pair of lines that share them.
 template <int bits>
 constexpr int columnBytes = bits == 16 ? 2 : 1;
 
+template <int bits>
+QS_INLINE constexpr int tileBytesOf(int width) {
+    return keyTile * width * bits / 8 + (bits < 16 ? 2 * keyTile * width / cacheBlock : 0);
+}
+
 /// sums[r][v] += factorOf(r, v, k) * vector v of line k, for the first `count` lines of a tile's codes.
+/// Meanwhile it fetches as many bytes from `ahead` on, in their order, which memory serves best.
 template <class V, int bits, int rows, int vectors, class FactorOf>
 QS_INLINE void addLines(typename V::Floats (&sums)[rows][vectors], const uint8_t* codes, int columns,
-                        int count, FactorOf factorOf) {
+                        int count, const uint8_t* ahead, FactorOf factorOf) {
     constexpr int together = bits == 4 ? 2 : 1;
     constexpr int stride = floatLanes * columnBytes<bits>;
-    for (int k = 0; k < count; k += together, codes += columns * columnBytes<bits>) {
+    for (int k = 0; k < count;
+         k += together, codes += columns * columnBytes<bits>, ahead += vectors * stride) {
         unroll<together>([&](auto line) QS_LAMBDA {
-            typename V::Floats cached[vectors];
             unroll<vectors>([&](int v) QS_LAMBDA {
                 const uint8_t* bytes = codes + v * stride;
-                if (line == 0 && v * stride % cacheLine == 0) __builtin_prefetch(bytes + prefetchBytes);
-                if constexpr (bits == 16) cached[v] = V::loadHalves(bytes);
-                if constexpr (bits == 8) cached[v] = V::loadBytes(reinterpret_cast<const int8_t*>(bytes));
-                if constexpr (bits == 4) cached[v] = V::template loadNibbles<line == 1>(bytes);
-            });
-            unroll<rows * vectors>([&](int n) QS_LAMBDA {
-                const int r = n / vectors;
-                const int v = n % vectors;
-                sums[r][v] = V::fma(V::splat(factorOf(r, v, k + line)), cached[v], sums[r][v]);
+                if (line == 0 && v * stride % cacheLine == 0) __builtin_prefetch(ahead + v * stride, 0, 2);
+                typename V::Floats cached;
+                if constexpr (bits == 16) cached = V::loadHalves(bytes);
+                if constexpr (bits == 8) cached = V::loadBytes(reinterpret_cast<const int8_t*>(bytes));
+                if constexpr (bits == 4) cached = V::template loadNibbles<line == 1>(bytes);
+                unroll<rows>([&](int r) QS_LAMBDA {
+                    sums[r][v] = V::fma(V::splat(factorOf(r, v, k + line)), cached, sums[r][v]);
+                });
             });
         });
     }
 }
 
-/// Calls body(r, v) for each of rows times vectors.
-template <int rows, int vectors, class Body>
-QS_INLINE void forSums(Body body) {
-    unroll<rows * vectors>([&](int n) QS_LAMBDA { body(n / vectors, n % vectors); });
-}
+/// How many vectors of each of some rows are summed at once. Few rows take more, to keep enough sums going.
+template <class V, int rows>
+constexpr int vectorsFor = smaller(keyTile / floatLanes,
+                                   V::attentionVectors*(V::attentionRows >= 4 * rows   ? 4
+                                                        : V::attentionRows >= 2 * rows ? 2
+                                                                                       : 1));
 
 /// Of 16 positions from `at` on, in the block that holds `dimension`.
 template <class V, int bits>
 QS_INLINE auto loadScales(const uint8_t* tile, int width, int dimension, int at) {
     const uint8_t* scales = tile + keyTile * bits / 8 * width + 2 * (dimension / cacheBlock * keyTile + at);
-    __builtin_prefetch(scales + prefetchBytes);
+    __builtin_prefetch(scales + tileBytesOf<bits>(width), 0, 2);
     return V::loadHalves(scales);
 }
 
 template <class V, int bits, int rows>
 QS_INLINE void scoreTile(const float* queries, const uint8_t* tile, int width,
                          float (&scores)[rows][keyTile]) {
-    constexpr int vectors = V::attentionVectors;
+    constexpr int vectors = vectorsFor<V, rows>;
     const int run = bits == 16 ? width : cacheBlock;
     for (int first = 0; first < width; first += run) {
         for (int at = 0; at < keyTile; at += vectors * floatLanes) {
             typename V::Floats sums[rows][vectors];
-            forSums<rows, vectors>([&](int r, int v) QS_LAMBDA { sums[r][v] = V::splat(0); });
-            addLines<V, bits>(sums, tile + keyTile * bits / 8 * first + at * columnBytes<bits>, keyTile, run,
+            forEachPair<rows, vectors>([&](int r, int v) QS_LAMBDA { sums[r][v] = V::splat(0); });
+            const uint8_t* lines = tile + keyTile * bits / 8 * first;
+            addLines<V, bits>(sums, lines + at * columnBytes<bits>, keyTile, run,
+                              lines + tileBytesOf<bits>(width) + at * run * bits / 8,
                               [&](int r, int, int k) QS_LAMBDA { return (queries + r * width + first)[k]; });
             unroll<vectors>([&](int v) QS_LAMBDA {
                 const int lane = at + v * floatLanes;
@@ -102,6 +108,7 @@ struct TileWeights {
     float keep[rows];    ///< The factor for what came before.
     Sight sights[rows];  ///< The other weights are 0.
     int mostVisible = 0;
+    bool allVisible = true;
 };
 
 /// Adds `vectors` vectors of the weighted values, from dimension `first` on.
@@ -114,27 +121,28 @@ QS_INLINE void mixVectors(const TileWeights<rows>& weights, const uint8_t* tile,
         unroll<blocks>([&](int block) QS_LAMBDA {
             const auto scales = loadScales<V, bits>(tile, width, first + block * cacheBlock, at);
             unroll<rows>([&](int r) QS_LAMBDA {
+                auto product = V::loadFloats(weights.at[r] + at) * scales;
                 // A hidden scale may be NaN.
-                V::store(scaled[block][r] + at,
-                         keepSeen<V>(weights.sights[r], at, V::loadFloats(weights.at[r] + at) * scales,
-                                     V::splat(0)));
+                if (!weights.allVisible) product = keepSeen<V>(weights.sights[r], at, product, V::splat(0));
+                V::store(scaled[block][r] + at, product);
             });
         });
     }
     typename V::Floats sums[rows][vectors];
     const auto place = [&](int r, int v) QS_LAMBDA { return out + r * width + first + v * floatLanes; };
-    forSums<rows, vectors>(
+    forEachPair<rows, vectors>(
         [&](int r, int v) QS_LAMBDA { sums[r][v] = V::loadFloats(place(r, v)) * V::splat(weights.keep[r]); });
     addLines<V, bits>(sums, tile + first * columnBytes<bits>, width, weights.mostVisible,
+                      tile + tileBytesOf<bits>(width) + first * keyTile * bits / 8,
                       [&](int r, int v, int k) QS_LAMBDA {
                           return bits == 16 ? weights.at[r][k] : scaled[v * floatLanes / cacheBlock][r][k];
                       });
-    forSums<rows, vectors>([&](int r, int v) QS_LAMBDA { V::store(place(r, v), sums[r][v]); });
+    forEachPair<rows, vectors>([&](int r, int v) QS_LAMBDA { V::store(place(r, v), sums[r][v]); });
 }
 
 template <class V, int bits, int rows>
 QS_INLINE void mixTile(const TileWeights<rows>& weights, const uint8_t* tile, int width, float* out) {
-    constexpr int wide = V::attentionVectors * floatLanes;
+    constexpr int wide = vectorsFor<V, rows> * floatLanes;
     // What the width is a multiple of, as far as the registers allow.
     constexpr int narrow = bits == 16 ? floatLanes : smaller(wide, cacheBlock);
     int at = 0;
@@ -208,6 +216,7 @@ template <class V, int rows>
     for (int r = 0; r < rows; ++r) {
         const int limit = task.limits[firstRow + r] - position;
         const Sight sight = weights.sights[r] = {limit - task.window, smaller(limit, keyTile)};
+        weights.allVisible &= sight.begin <= 0 && sight.end == keyTile;
         if (task.extras && task.extras[firstRow + r].mask)
             hidden[r] =
                 hiddenPositions<V>(task.extras[firstRow + r].mask, position, sight.end, task.blockSize);

@@ -16,9 +16,9 @@ template <class V>
 struct RoundedSpan {
     alignas(cacheLine) int8_t bytes[spanSize] = {};
     float scales[floatLanes] = {};
-    /// The same bytes, with 32-bit lane interleavedLane(n) of all four vectors belonging to run n of 16.
+    /// The same bytes, with 32-bit lane V::laneOfRun(n) of all four vectors belonging to run n of 16.
     typename V::Ints interleaved[spanParts];
-    typename V::Floats runSums;  ///< In that lane order.
+    float runSums[floatLanes];  ///< In that lane order.
 
     QS_INLINE RoundedSpan(const float* values, int count) {
         for (int at = 0; at < smaller(spanSize, count); at += 32) {
@@ -32,26 +32,40 @@ struct RoundedSpan {
         }
         unroll<spanParts>([&](int part)
                               QS_LAMBDA { interleaved[part] = V::load(bytes + part * vectorBytes); });
-        V::interleave(interleaved);
+        V::interleaveRuns(interleaved);
         typename V::template Dot<1, spanParts> sums;
-        unroll<spanParts>([&](int part)
-                              QS_LAMBDA { sums.add(V::splatWord(quant::eachByte(1)), interleaved[part]); });
-        runSums = sums.total();
+        unroll<spanParts>(
+            [&](int part) QS_LAMBDA { sums.add(part, V::splatWord(quant::eachByte(1)), interleaved[part]); });
+        V::store(runSums, V::toFloats(sums.total()));
+    }
+
+    template <int group>
+    QS_INLINE float scaleOf(int g) const {
+        return scales[g * group / 32];
+    }
+    template <int group>
+    QS_INLINE float sumOf(int g) const {
+        return group == 16 ? runSums[V::laneOfRun(g)]
+                           : runSums[V::laneOfRun(2 * g)] + runSums[V::laneOfRun(2 * g + 1)];
     }
 };
 
 /// For small batches, where each lane of a product is a run of 16 columns.
+template <int group>
 struct alignas(cacheLine) InterleavedSpan {
     int8_t bytes[spanParts][vectorBytes];
-    float scales[floatLanes];
-    float sums[floatLanes];  ///< Of each run's rounded values, scale included.
+    float scales[floatLanes];  ///< As V::spread leaves them.
+    float sums[floatLanes];    ///< Of each group's rounded values, scale included.
 
     template <class V>
     QS_INLINE void assign(const RoundedSpan<V>& rounded) {
         unroll<spanParts>([&](int part) QS_LAMBDA { V::store(bytes[part], rounded.interleaved[part]); });
-        const auto perRun = V::template spread<32>(V::loadFloats(rounded.scales));
-        V::store(scales, perRun);
-        V::store(sums, perRun * rounded.runSums);
+        unroll<floatLanes>([&](int g) QS_LAMBDA {
+            const bool exists = g < spanSize / group;
+            scales[g] = exists ? rounded.template scaleOf<group>(g) : 0;
+            sums[g] = exists ? scales[g] * rounded.template sumOf<group>(g) : 0;
+        });
+        V::store(scales, V::template spread<group>(V::loadFloats(scales)));
     }
 };
 
@@ -60,10 +74,10 @@ constexpr int centre = 128;
 
 /// For panels, where each lane is a weight row. A group's sum is kept in the form that its kernel wants: as
 /// the integer that cancels `centre`, or scaled, for multiplying by an offset.
-template <int group, bool centred>
+template <class Value, int group, bool centred>
 struct GroupedSpan {
     struct Group {
-        int8_t bytes[group];
+        Value values[group];
         float scale;
         std::conditional_t<centred, int32_t, float> sum;
     };
@@ -71,15 +85,11 @@ struct GroupedSpan {
 
     template <class V>
     QS_INLINE void assign(const RoundedSpan<V>& rounded) {
-        float runSums[floatLanes];
-        V::store(runSums, rounded.runSums);
         unroll<spanSize / group>([&](int g) QS_LAMBDA {
-            const float sum = group == 16
-                                  ? runSums[interleavedLane(g)]
-                                  : runSums[interleavedLane(2 * g)] + runSums[interleavedLane(2 * g + 1)];
-            std::memcpy(groups[g].bytes, rounded.bytes + g * group, group);
-            groups[g].scale = rounded.scales[g * group / 32];
-            groups[g].sum = sum * (centred ? -centre : groups[g].scale);
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): they are numbers.
+            for (int i = 0; i < group; ++i) groups[g].values[i] = rounded.bytes[g * group + i];
+            groups[g].scale = rounded.template scaleOf<group>(g);
+            groups[g].sum = rounded.template sumOf<group>(g) * (centred ? -centre : groups[g].scale);
         });
     }
 };

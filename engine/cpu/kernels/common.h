@@ -21,9 +21,10 @@ QS_INLINE constexpr int smaller(int a, int b) {
     return a < b ? a : b;
 }
 
-/// V::interleave moves a span's run `n` of 16 weights to this lane, and the reverse.
-QS_INLINE constexpr int interleavedLane(int n) {
-    return n % 4 * 4 + n / 4;
+/// Calls body(row, column) for each of a tile, with both known at compile time.
+template <int rows, int columns, class Body>
+QS_INLINE void forEachPair(Body body) {
+    unroll<rows * columns>([&](int n) QS_LAMBDA { body(n / columns, n % columns); });
 }
 
 /// Hides where a pointer came from, so that the compiler neither copies a loop for each source nor keeps

@@ -32,6 +32,7 @@ struct FloatPanel {
     using Row = FloatSpan;
     static constexpr int columns = floatSpanSize;
     static constexpr int rows = V::tileVectors * floatLanes;
+    static constexpr int tokens = V::floatTileTokens;
 
     alignas(cacheLine) float weights[columns][rows];
 
@@ -42,9 +43,9 @@ struct FloatPanel {
     }
 
     QS_INLINE void accumulate(const Input* input, int columnCount,
-                              typename V::Floats (&sums)[V::tileTokens][V::tileVectors]) const {
+                              typename V::Floats (&sums)[tokens][V::tileVectors]) const {
         for (int column = 0; column < columnCount; ++column) {
-            unroll<V::tileTokens>([&](int t) QS_LAMBDA {
+            unroll<tokens>([&](int t) QS_LAMBDA {
                 const auto value = V::splat(input[t].values[column]);
                 unroll<V::tileVectors>([&](int v) QS_LAMBDA {
                     sums[t][v] = V::fma(V::loadFloats(&weights[column][v * floatLanes]), value, sums[t][v]);
@@ -58,6 +59,8 @@ struct FloatPanel {
 template <class V, class Format>
 struct FloatProduct {
     using Floats = typename V::Floats;
+    /// Memory serves two streams faster than one, and there is no unpacking to take up the registers.
+    static constexpr int rowsAtOnce = 2;
     using Panel = FloatPanel<V>;
     using SmallInput = FloatSpan;
     static constexpr const InputLayout* smallLayout = &floatInput<V>;
@@ -66,15 +69,17 @@ struct FloatProduct {
 
     static void unpack(const uint8_t* span, FloatSpan& row) {
         Span loaded;
-        loaded.load(span);
+        loaded.load(span, {});
         unroll<floatSpanVectors>([&](int v)
                                      QS_LAMBDA { V::store(row.values + v * floatLanes, loaded.weights[v]); });
     }
 
+    struct Head {};
+
     struct Span {
         Floats weights[floatSpanVectors];
 
-        QS_INLINE void load(const uint8_t* span) {
+        QS_INLINE void load(const uint8_t* span, const Head& /*head*/) {
             unroll<floatSpanVectors>([&](int v) QS_LAMBDA {
                 weights[v] = Format::template load<V>(span + v * spanBytes / floatSpanVectors);
             });

@@ -60,6 +60,7 @@ constexpr KernelSet makeKernelSet(const char* name) {
             sumSoftmaxes<V>,
             probeMemory<V>,
             probeArithmetic<V>,
+            probeFloats<V>,
             probeChains<V> * vectorBytes};
 }
 

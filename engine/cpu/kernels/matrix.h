@@ -2,6 +2,8 @@
 
 // The two matrix kernels. `P` is an IntegerProduct or a FloatProduct.
 
+#include <type_traits>
+
 #include "cpu/kernels/common.h"
 
 namespace qs::cpu {
@@ -26,14 +28,17 @@ QS_INLINE const uint8_t* wholeSpan(const uint8_t* span, int spanBytes, const uin
 template <class V, class P, int mostTokens>
 [[gnu::noinline]] void streamRows(const Product& job) {
     static_assert(P::spanBytes <= largestSpanBytes);
-    constexpr int streams = V::rowsAtOnce;
+    constexpr int streams = P::rowsAtOnce;
     constexpr int prefetchDistance = 4096;
+    // Look-ups would wait for their indices, so those of several spans are found first.
+    constexpr int spansAhead = std::is_empty_v<typename P::Head> ? 1 : 8;
     const Product product = job;
     const int tokens = mostTokens == 1 ? 1 : product.tokens;
     const int spans = divideUp(product.columns, P::Panel::columns);
     // Rows taken together come from separate parts of the block, so that each is a sequential stream.
     const int rowsPerStream = divideUp(product.rows, streams);
     uint8_t buffer[streams][largestSpanBytes];
+    typename P::Head heads[spansAhead][streams] = {};
 
     for (int step = 0; step < rowsPerStream; ++step) {
         int rows[streams];
@@ -49,12 +54,23 @@ template <class V, class P, int mostTokens>
         });
         const auto* input = reinterpret_cast<const typename P::SmallInput*>(product.input);
         for (int left = spans; left > 0; --left) {
+            const int index = static_cast<unsigned>(spans - left) % spansAhead;
+            if constexpr (spansAhead > 1) {
+                const int count = index == 0 ? smaller(spansAhead, left) : 0;
+#pragma GCC unroll 1
+                for (int ahead = 0; ahead < count; ++ahead) {
+                    unroll<streams>([&](int s) QS_LAMBDA {
+                        heads[ahead][s].prepare(
+                            opaque(left - ahead == 1 ? last[s] : bytes[s] + ahead * P::spanBytes));
+                    });
+                }
+            }
             typename P::Span weights[streams];
             unroll<streams>([&](int s) QS_LAMBDA {
                 unroll<divideUp(P::spanBytes, cacheLine)>([&](int line) QS_LAMBDA {
                     __builtin_prefetch(bytes[s] + prefetchDistance + line * cacheLine);
                 });
-                weights[s].load(opaque(left == 1 ? last[s] : bytes[s]));
+                weights[s].load(opaque(left == 1 ? last[s] : bytes[s]), heads[index][s]);
                 bytes[s] += P::spanBytes;
             });
 #pragma GCC unroll 1
@@ -110,7 +126,7 @@ private:
         typename Panel::Row rows[floatLanes];
     };
     static_assert(sizeof(Scratch) <= panelScratchBytes && panelRows % Panel::rows == 0 &&
-                  tokenPadding % V::tileTokens == 0);
+                  tokenPadding % Panel::tokens == 0);
 
     QS_INLINE const uint8_t* address(int row, int span) const {
         return product_.weights + row * product_.rowBytes + span * spanBytes_;
@@ -129,18 +145,18 @@ private:
 
     /// Runs all tokens past the packed panels, meanwhile fetching the weights at `next`, a few rows per tile.
     [[gnu::noinline]] void sweep(int row, int firstSpan, int count, const uint8_t* next) const {
-        const int rowsPerTile = divideUp(Panel::rows, product_.tokens / V::tileTokens);
+        const int rowsPerTile = divideUp(Panel::rows, product_.tokens / Panel::tokens);
         const size_t outStride = product_.outStride;
         int fetched = 0;
-        for (int token = 0; token < product_.tokens; token += V::tileTokens) {
+        for (int token = 0; token < product_.tokens; token += Panel::tokens) {
             for (const int goal = smaller(fetched + rowsPerTile, Panel::rows); fetched < goal; ++fetched) {
                 for (int at = 0; at < depth * spanBytes_ + cacheLine; at += cacheLine) {
                     __builtin_prefetch(next + fetched * product_.rowBytes + at, 0, 2);
                 }
             }
             float* out = product_.out + token * outStride + row;
-            typename V::Floats sums[V::tileTokens][V::tileVectors];
-            forEachSum([&](int t, int v) QS_LAMBDA {
+            typename V::Floats sums[Panel::tokens][V::tileVectors];
+            forEachPair<Panel::tokens, V::tileVectors>([&](int t, int v) QS_LAMBDA {
                 sums[t][v] =
                     firstSpan == 0 ? V::splat(0) : V::loadFloats(out + t * outStride + v * floatLanes);
             });
@@ -150,15 +166,9 @@ private:
                 scratch_.panels[span - firstSpan].accumulate(
                     input, smaller(Panel::columns, product_.columns - span * Panel::columns), sums);
             }
-            forEachSum([&](int t, int v)
-                           QS_LAMBDA { V::store(out + t * outStride + v * floatLanes, sums[t][v]); });
+            forEachPair<Panel::tokens, V::tileVectors>(
+                [&](int t, int v) QS_LAMBDA { V::store(out + t * outStride + v * floatLanes, sums[t][v]); });
         }
-    }
-
-    template <class Body>
-    QS_INLINE static void forEachSum(Body body) {
-        unroll<V::tileTokens * V::tileVectors>(
-            [&](int n) QS_LAMBDA { body(n / V::tileVectors, n % V::tileVectors); });
     }
 
     const Product& product_;

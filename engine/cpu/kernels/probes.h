@@ -32,15 +32,32 @@ constexpr int probeChains = V::tileVectors * 6;
 
 template <class V>
 void probeArithmetic(int rounds) {
-    typename V::template Dot<127, 1 << 20> dots[probeChains<V>];
-    alignas(cacheLine) uint8_t operands[probeChains<V>][vectorBytes] = {};
+    // The fastest kind, which four-bit codes take. All rounds count as steps within one group.
+    typename V::template Dot<15, 8> dots[probeChains<V>];
+    uint32_t operands[floatLanes] = {};
     for (int round = 0; round < rounds; ++round) {
         // As far as the compiler knows the operands change, so it cannot hoist or merge the products.
         asm volatile("" : : "r"(operands) : "memory");
-        const auto codes = V::load(operands[0]);
-        unroll<probeChains<V>>([&](int n) QS_LAMBDA { dots[n].add(codes, V::load(operands[n])); });
+        const auto codes = V::load(operands);
+        unroll<probeChains<V>>([&](int n) QS_LAMBDA { dots[n].add(1, codes, V::splat32(operands + n)); });
     }
-    unroll<probeChains<V>>([&](int n) QS_LAMBDA { keepAlive<V>(dots[n].total()); });
+    unroll<probeChains<V>>([&](int n) QS_LAMBDA {
+        dots[n].add(7, V::splatWord(0), V::splatWord(0));
+        keepAlive<V>(dots[n].total());
+    });
+}
+
+template <class V>
+void probeFloats(int rounds) {
+    typename V::Floats sums[probeChains<V>] = {};
+    float operands[floatLanes] = {};
+    for (int round = 0; round < rounds; ++round) {
+        asm volatile("" : : "r"(operands) : "memory");
+        const auto factor = V::loadFloats(operands);
+        unroll<probeChains<V>>([&](int n)
+                                   QS_LAMBDA { sums[n] = V::fma(factor, V::splat(operands[n]), sums[n]); });
+    }
+    unroll<probeChains<V>>([&](int n) QS_LAMBDA { keepAlive<V>(sums[n]); });
 }
 
 }  // namespace qs::cpu

@@ -7,9 +7,10 @@
 namespace qs::quant {
 
 /// One bit per weight: bit n of byte i belongs to weight 32 * n + i.
-template <class V, int part>
+template <class V, int part, int toBit>
 QS_INLINE auto bitPlane(const uint8_t* bytes) {
-    return bitField<V, 1, 2 * part, 2 * part, 2 * part + 1, 2 * part + 1>(V::twice32(bytes));
+    constexpr int low = 2 * part - toBit;
+    return bitField<V, 1 << toBit, low, low, low + 1, low + 1>(V::twice32(bytes));
 }
 
 /// 16 bytes (scale and minimum nibbles), 64 bytes of codes, scale, minimum.
@@ -43,7 +44,7 @@ struct Q3_K : BlockFormat<16, 4, 7> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        return bitPairs<V, part>(span + 32) | bitPlane<V, part>(span) << 2;
+        return bitPairs<V, part>(span + 32) | bitPlane<V, part, 2>(span);
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -66,7 +67,7 @@ struct SixBitScaled : BlockFormat<32, 0, (1 << bits) - 1, true> {
     QS_INLINE static auto codes(const uint8_t* span) {
         const auto low = bitField<V, 15, 0, 0, 4, 4>(V::twice32(span + nibblesAt + 32 * part));
         if constexpr (bits == 4) return low;
-        return low | bitPlane<V, part>(span + 16) << 4;
+        return low | bitPlane<V, part, 4>(span + 16);
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -103,7 +104,7 @@ struct Q6_K : BlockFormat<16, 32, 63> {
     QS_INLINE static auto codes(const uint8_t* span) {
         constexpr int shift = part % 2 * 4;
         return bitField<V, 15, shift, shift, shift, shift>(V::load(span + part / 2 * 64)) |
-               bitPairs<V, part>(span + 128) << 4;
+               bitPairs<V, part, 4>(span + 128);
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {

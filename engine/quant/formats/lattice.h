@@ -8,30 +8,38 @@
 
 namespace qs::quant {
 
+constexpr uint64_t eachShort(uint16_t value) {
+    return value * 0x0001000100010001ULL;
+}
+
 /// Codebooks of magnitudes, with a sign bit per weight and odd group scales.
 template <int groupSize, int largest>
 struct SignedLattice : SignedFormat<groupSize, largest, 2 * largest> {
 protected:
-    /// index(n) picks the span's point n.
-    template <class V, int part, class Entry, int size, class Index>
-    QS_INLINE static auto withSigns(uint64_t negative, const Codebook<Entry, size>& points, Index index) {
+    /// index(n) picks the span's point n. `negative` is what V::select takes.
+    template <class V, int part, class Signs, class Entry, int size, class Index>
+    QS_INLINE static auto withSigns(const Signs& negative, const Codebook<Entry, size>& points, Index index) {
         constexpr int first = part * vectorBytes / sizeof(Entry);
         const auto middle = V::splatWord(eachByte(largest));
-        const auto magnitudes = V::gather(points.entries, [=](int i) QS_LAMBDA { return index(first + i); });
+        const auto magnitudes = V::gather(points.entries, [&](int i) QS_LAMBDA { return index(first + i); });
         return V::select(negative, middle - magnitudes, middle + magnitudes);
     }
 
-    /// Signs for a part whose octets store seven each, as sevenBits(octet); the eighth makes their count
-    /// even.
-    template <int part, class SevenBits>
-    QS_INLINE static uint64_t evenSigns(SevenBits sevenBits) {
-        uint64_t signs = 0;
-        unroll<8>([&](int i) QS_LAMBDA { signs |= uint64_t{sevenBits(8 * part + i) & 127U} << (8 * i); });
+    /// To the seven signs in each byte, adds the eighth, which makes their count even.
+    template <class Bytes>
+    QS_INLINE static Bytes evenSigns(const Bytes& sevens, const Bytes& topBits) {
         // Folding upwards gathers each byte's parity in its top bit, which no lower byte reaches.
-        uint64_t parity = signs ^ signs << 4;
-        parity ^= parity << 2;
-        parity ^= parity << 1;
-        return signs | (parity & eachByte(0x80));
+        Bytes parity = sevens ^ sevens << 4;
+        parity = parity ^ parity << 2;
+        parity = parity ^ parity << 1;
+        return sevens | (parity & topBits);
+    }
+
+    /// A part's signs, from two words that each start with 4 x 7 of them.
+    QS_INLINE static uint64_t packedSigns(const uint8_t* first, const uint8_t* second) {
+        uint64_t bits = read<uint32_t>(first) | uint64_t{read<uint32_t>(second)} << 32;
+        bits = (bits & 0x00003FFF00003FFF) | (bits << 2 & 0x3FFF00003FFF0000);
+        return evenSigns((bits & eachShort(0x007F)) | (bits << 1 & eachShort(0x7F00)), eachByte(0x80));
     }
 
     /// The block's scale times `unit` times (2 * step + 1), for steps in the bytes of two words.
@@ -60,8 +68,7 @@ struct IQ2_XXS : SignedLattice<32, 43> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        const uint64_t signs = evenSigns<part>(
-            [=](int octet) QS_LAMBDA { return read<uint32_t>(span + 6 + octet / 4 * 8) >> (octet % 4 * 7); });
+        const uint64_t signs = packedSigns(span + 6 + 16 * part, span + 14 + 16 * part);
         return withSigns<V, part>(signs, iq2xxsPoints,
                                   [=](int octet) QS_LAMBDA { return span[2 + octet / 4 * 8 + octet % 4]; });
     }
@@ -75,13 +82,23 @@ struct IQ2_XXS : SignedLattice<32, 43> {
 struct IQ2_XS : SignedLattice<16, 43> {
     static constexpr Layout layout = {Type::IQ2_XS, "IQ2_XS", 256, 74, {Field{0, 2, 33}, noField}};
 
+    struct alignas(vectorBytes) Indices {
+        uint16_t points[32];
+        uint8_t signs[64];  ///< In the even bytes.
+    };
+
+    template <class V>
+    QS_INLINE static void findIndices(const uint8_t* span, Indices& indices) {
+        const auto entries = V::load(span + 2);
+        V::store(indices.points, entries & V::splatWord(eachShort(511)));
+        const auto sevens = V::template shiftRight<9, 9, 9, 9>(entries) & V::splatWord(eachShort(127));
+        V::store(indices.signs, evenSigns(sevens, V::splatWord(eachShort(0x80))));
+    }
     template <class V, int part>
-    QS_INLINE static auto codes(const uint8_t* span) {
-        const auto entry = [=](int octet)
-                               QS_LAMBDA { return uint32_t{read<uint16_t>(span + 2 + 2 * octet)}; };
-        const uint64_t signs = evenSigns<part>([=](int octet) QS_LAMBDA { return entry(octet) >> 9; });
-        return withSigns<V, part>(signs, iq2xsPoints,
-                                  [=](int octet) QS_LAMBDA { return entry(octet) & 511; });
+    QS_INLINE static auto codes(const uint8_t* /*span*/, const Indices& indices) {
+        const auto ownOctet = V::words([](int octet) QS_LAMBDA { return eachByte(2 * octet); });
+        return withSigns<V, part>(V::lookup(indices.signs + 16 * part, ownOctet), iq2xsPoints,
+                                  [&](int octet) QS_LAMBDA { return indices.points[octet]; });
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
@@ -111,9 +128,7 @@ struct IQ3_XXS : SignedLattice<32, 62> {
 
     template <class V, int part>
     QS_INLINE static auto codes(const uint8_t* span) {
-        const uint64_t signs = evenSigns<part>([=](int octet) QS_LAMBDA {
-            return read<uint32_t>(span + 66 + octet / 4 * 4) >> (octet % 4 * 7);
-        });
+        const uint64_t signs = packedSigns(span + 66 + 8 * part, span + 70 + 8 * part);
         return withSigns<V, part>(signs, iq3xxsPoints, [=](int n) QS_LAMBDA { return span[2 + n]; });
     }
     template <class V>
@@ -126,11 +141,23 @@ struct IQ3_XXS : SignedLattice<32, 62> {
 struct IQ3_S : SignedLattice<32, 15> {
     static constexpr Layout layout = {Type::IQ3_S, "IQ3_S", 256, 110, {Field{0}, noField}};
 
+    struct alignas(vectorBytes) Indices {
+        uint16_t evenAndOdd[2][32];
+    };
+
+    template <class V>
+    QS_INLINE static void findIndices(const uint8_t* span, Indices& indices) {
+        const auto low = V::load(span + 2);
+        const auto ninth = V::select(read<uint64_t>(span + 66), V::splatWord(eachByte(1)), V::splatWord(0));
+        const auto lowBytes = V::splatWord(eachShort(0x00FF));
+        V::store(indices.evenAndOdd[0], (low & lowBytes) | (ninth & lowBytes) << 8);
+        V::store(indices.evenAndOdd[1], (V::template shiftRight<8, 8, 8, 8>(low) & lowBytes) |
+                                            (ninth & V::splatWord(eachShort(0xFF00))));
+    }
     template <class V, int part>
-    QS_INLINE static auto codes(const uint8_t* span) {
-        return withSigns<V, part>(read<uint64_t>(span + 74 + 8 * part), iq3sPoints, [=](int n) QS_LAMBDA {
-            return span[2 + n] | (span[66 + n / 8] << (8 - n % 8) & 0x100);
-        });
+    QS_INLINE static auto codes(const uint8_t* span, const Indices& indices) {
+        return withSigns<V, part>(read<uint64_t>(span + 74 + 8 * part), iq3sPoints,
+                                  [&](int n) QS_LAMBDA { return indices.evenAndOdd[n % 2][n / 2]; });
     }
     template <class V>
     QS_INLINE static auto scales(const uint8_t* span) {
