@@ -55,6 +55,9 @@ target_link_libraries(write_golden_models PRIVATE qs_test_models)
 add_executable(make_model bench/make_model.cpp)
 target_link_libraries(make_model PRIVATE qs_test_models)
 
+add_executable(sampler_bench bench/sampler_bench.cpp)
+target_link_libraries(sampler_bench PRIVATE qs_runtime)
+
 if(QUANTSCOPE_WINDOW)
     add_executable(explore_bench bench/explore_bench.cpp)
     target_link_libraries(explore_bench PRIVATE qs_own_folders qs_ui)
@@ -63,7 +66,12 @@ if(QUANTSCOPE_WINDOW)
     target_link_libraries(chat_bench PRIVATE qs_own_folders qs_ui)
 endif()
 
+add_executable(cpu_kernel_sets cpu/kernel_sets.cpp)
+target_link_libraries(cpu_kernel_sets PRIVATE qs_cpu)
+add_test(NAME cpu_kernel_sets COMMAND cpu_kernel_sets)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    include(cpu/neon.cmake)
     add_test(NAME cpu_isolation COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
         "-DOBJECTS=$<FILTER:$<TARGET_OBJECTS:qs_cpu>,INCLUDE,isa/avx>" -P "${CMAKE_CURRENT_SOURCE_DIR}/cpu/isolation.cmake")
 endif()

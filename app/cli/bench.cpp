@@ -6,14 +6,47 @@
 #include "cli/engine_flags.h"
 #include "cli/setup_report.h"
 #include "cli/terminal.h"
-#include "cpu/machine_limits.h"
-#include "graph/cost.h"
 #include "runtime/benchmark.h"
 
 namespace qs::cli {
 namespace {
 
 using runtime::Workload;
+
+Json profileJson(const runtime::Profile& profile) {
+    Json entries = Json::array();
+    for (const runtime::Profile::Entry& entry : profile.entries()) {
+        entries.push_back({{"op", entry.op},
+                           {"weight", entry.weight},
+                           {"type", entry.type},
+                           {"calls", entry.calls},
+                           {"seconds", entry.seconds},
+                           {"bytes", entry.bytes},
+                           {"multiply_adds", entry.multiplyAdds}});
+    }
+    return entries;
+}
+
+void printProfile(const Json& result) {
+    const bool prefill = result["n_prompt"] > 0;
+    fmt::print("\n{} {} at depth {}\n", prefill ? "Prefill" : "Decode",
+               result[prefill ? "n_prompt" : "n_gen"].dump(), result["n_depth"].dump());
+    double total = 0;
+    for (const Json& entry : result["profile"]) total += entry["seconds"].get<double>();
+    std::vector<std::vector<std::string>> rows = {
+        {"Op", "Weight", "Type", "Share", "Calls", "µs a call", "GB/s", "G multiply-adds/s"}};
+    for (const Json& entry : result["profile"]) {
+        const double seconds = entry["seconds"];
+        const auto rate = [&](double amount) {
+            return amount > 0 ? fmt::format("{:.1f}", amount / seconds / 1e9) : "";
+        };
+        rows.push_back({entry["op"], printable(entry["weight"].get<std::string>()), entry["type"],
+                        fmt::format("{:.1f}%", 100 * seconds / total), entry["calls"].dump(),
+                        fmt::format("{:.1f}", 1e6 * seconds / entry["calls"].get<int>()),
+                        rate(entry["bytes"]), rate(entry["multiply_adds"])});
+    }
+    printTable(rows, "lllrrrrr");
+}
 
 class Bench : public Command {
 public:
@@ -23,13 +56,14 @@ public:
              {"-n,--n-gen", &generated_, "Reply lengths to time; 0 for none (default: 128)"},
              {"-d,--n-depth", &depths_, "Tokens in the cache beforehand (default: 0)"},
              {"-r,--repetitions", &repetitions_, "Repetitions (default: 5)"},
-             {"--limits", &withLimits_,
-              "Measure the machine too, and give each result's share of its limit"}});
+             {"--limits", &withLimits_, "Measure the machine too, and give each result's share of its limit"},
+             {"--profile", &withProfile_, "Show where the CPU's time goes, by op"}});
     }
 
     void run() override {
         const auto work = workloads();
         runtime::ContextOptions options = engine_.checked();
+        options.drafting = {.ngrams = false};
         if (withLimits_) {
             if (options.gpuLayers > 0)
                 throw UsageError("--limits measures the CPU, so it takes no GPU layers.");
@@ -40,6 +74,9 @@ public:
         for (const Workload& workload : work) results.push_back(measure(model, options, workload));
         if (json) return printJson(results);
         printResults(results);
+        for (const Json& result : results) {
+            if (withProfile_) printProfile(result);
+        }
     }
 
 private:
@@ -72,7 +109,9 @@ private:
             fmt::print(stderr, "{}", text);
         const graph::Footprint& onCpu = setup.planned.cpu;
         const graph::Footprint onGpu = setup.planned.onDevice();
-        const auto speed = measureSpeed(context, workload, repetitions_, TerminalProgress().progress());
+        runtime::Profile profile;
+        const auto speed = measureSpeed(context, workload, repetitions_, TerminalProgress().progress(),
+                                        withProfile_ ? &profile : nullptr);
         Json result = {{"n_prompt", workload.prompt},
                        {"n_gen", workload.generated},
                        {"n_depth", workload.depth},
@@ -85,13 +124,13 @@ private:
                        {"scratch_bytes", onCpu.scratch + onGpu.scratch},
                        {"vram_bytes", onGpu.weights + onGpu.cache + onGpu.scratch},
                        {"private_bytes", memoryStatus().anonymous}};
+        if (withProfile_) result["profile"] = profileJson(profile);
         if (withLimits_) {
-            const auto limits = cpu::measureLimits(setup.options.threads, kernels);
-            const auto cost = graph::tokenCost(model->graph());
-            result["limit_bytes_per_second"] = limits.bytesPerSecond;
-            result["limit_multiply_adds_per_second"] = limits.multiplyAddsPerSecond;
-            result["limit_ts"] = workload.prompt > 0 ? limits.multiplyAddsPerSecond / cost.prefillMultiplyAdds
-                                                     : limits.bytesPerSecond / cost.decodeBytes;
+            if (!limits_) limits_ = cpu::measureLimits(setup.options.threads, kernels);
+            result["limit_bytes_per_second"] = limits_->bytesPerSecond;
+            result["limit_multiply_adds_per_second"] = limits_->multiplyAddsPerSecond;
+            result["limit_float_multiply_adds_per_second"] = limits_->floatMultiplyAddsPerSecond;
+            result["limit_ts"] = limitOf(context, workload, *limits_);
         }
         return withSetup(std::move(result), setup);
     }
@@ -120,6 +159,8 @@ private:
     std::vector<int> depths_ = {0};
     int repetitions_ = 5;
     bool withLimits_ = false;
+    bool withProfile_ = false;
+    std::optional<cpu::MachineLimits> limits_;
     std::string lastSetup_;
 };
 

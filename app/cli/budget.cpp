@@ -104,7 +104,8 @@ void printBudget(const Budget& budget, std::optional<double> speed) {
 class BudgetCommand : public Command {
 public:
     std::vector<Argument> arguments() override {
-        return engine_.with({{"--no-speed", &noSpeed_, "Measure no bandwidth, and so estimate no speed"}});
+        return engine_.withDrafting(
+            {{"--no-speed", &noSpeed_, "Measure no bandwidth, and so estimate no speed"}});
     }
 
     void run() override {

@@ -44,6 +44,8 @@ Json toJson(const Reply& reply, const char* ending) {
             {"prompt_tokens", reply.promptTokens},
             {"cached_tokens", reply.cachedTokens},
             {"dropped_messages", reply.droppedMessages},
+            {"drafted_tokens", reply.draftedTokens},
+            {"accepted_tokens", reply.acceptedTokens},
             {"first_token_seconds", reply.firstTokenSeconds},
             {"generation_seconds", reply.generationSeconds},
             {"tokens_per_second", reply.tokensPerSecond()}};
@@ -58,8 +60,13 @@ void printFooter(const Reply& reply) {
     }
     if (reply.finish == Finish::ContextFull)
         fmt::print(stderr, "The context filled up. -c makes it longer.\n");
-    fmt::print(stderr, "[{} tokens, {:.1f} tok/s, first token {}]\n", reply.tokens.size(),
-               reply.tokensPerSecond(), formatSeconds(reply.firstTokenSeconds));
+    const std::string drafts =
+        reply.draftedTokens == 0
+            ? ""
+            : fmt::format(", {}% of {} drafted accepted", 100 * reply.acceptedTokens / reply.draftedTokens,
+                          reply.draftedTokens);
+    fmt::print(stderr, "[{} tokens, {:.1f} tok/s, first token {}{}]\n", reply.tokens.size(),
+               reply.tokensPerSecond(), formatSeconds(reply.firstTokenSeconds), drafts);
 }
 
 }  // namespace
@@ -95,7 +102,7 @@ std::vector<Argument> Conversation::with(const std::vector<Argument>& others) {
             {"--template", &template_, "Replace the chat template with " + templateChoices()},
             {"--pre", &preTokenizer_, "Replace the pre-tokenizer"},
         });
-    return engine_.with(arguments);
+    return engine_.withDrafting(arguments);
 }
 
 void Conversation::load() {

@@ -28,6 +28,14 @@ runtime::AdapterChoice parseScaledAdapter(const std::string& text) {
     return {text.substr(0, colon), scale};
 }
 
+runtime::Drafting parseDrafting(const std::string& drafts, const std::string& model) {
+    if (drafts != "ngram" && drafts != "mtp" && drafts != "off")
+        throw UsageError("--draft takes ngram, mtp or off, not '{}'.", drafts);
+    if (drafts != "ngram" && !model.empty())
+        throw UsageError("--model-draft does not go with --draft {}.", drafts);
+    return {drafts != "off", drafts == "mtp", model};
+}
+
 }  // namespace
 
 graph::CacheTypes parseCache(std::string_view text, std::string_view flag) {
@@ -62,6 +70,15 @@ std::vector<Argument> EngineFlags::with(const std::vector<Argument>& others) {
     return arguments;
 }
 
+std::vector<Argument> EngineFlags::withDrafting(std::vector<Argument> others) {
+    others.insert(
+        others.begin(),
+        {{"--draft", &drafts,
+          "Guess tokens ahead from: ngram (default), mtp (also the file's prediction layer) or off"},
+         {"--model-draft", &draftModel, "Also guess with this small model of the same vocabulary"}});
+    return with(others);
+}
+
 runtime::ContextOptions EngineFlags::checked() const {
     if (context.threads < 0 || context.length < 0 || context.batch < 1) {
         throw UsageError("-t and -c cannot be negative, and -b must be at least 1.");
@@ -74,6 +91,7 @@ runtime::ContextOptions EngineFlags::checked() const {
     for (const std::string& adapter : scaledAdapters) options.adapters.push_back(parseScaledAdapter(adapter));
     options.gpuLayers = parseLayers(gpuLayers);
     options.cache = parseCache(cacheType, "--kv");
+    options.drafting = parseDrafting(drafts, draftModel);
     if (warm) options.residency = runtime::Residency::Warm;
     if (lock) options.residency = runtime::Residency::Locked;
     return options;

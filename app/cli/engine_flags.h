@@ -19,9 +19,13 @@ struct EngineFlags {
     std::vector<std::string> scaledAdapters;
     bool warm = false;
     bool lock = false;
+    std::string drafts = "ngram";
+    std::string draftModel;
 
     /// These flags, followed by the command's own.
     std::vector<Argument> with(const std::vector<Argument>& others);
+    /// The same with those for speculation, for commands that write replies or plan for that.
+    std::vector<Argument> withDrafting(std::vector<Argument> others);
     /// Throws a UsageError for a value that means nothing.
     runtime::ContextOptions checked() const;
 };

@@ -70,6 +70,8 @@ void keysOf(ReplyRecord& reply, auto visit) {
     visit("prompt_tokens", reply.promptTokens);
     visit("cached_tokens", reply.cachedTokens);
     visit("dropped_messages", reply.droppedMessages);
+    visit("drafted_tokens", reply.draftedTokens);
+    visit("accepted_tokens", reply.acceptedTokens);
     visit("tokens_per_second", reply.tokensPerSecond);
     visit("first_token_seconds", reply.firstTokenSeconds);
     visit("thinking_seconds", reply.thinkingSeconds);

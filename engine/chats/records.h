@@ -78,6 +78,8 @@ struct ReplyRecord {
     uint64_t promptShared = 0;
     std::string promptRest;
     bool foldedSystem = false;
+    int draftedTokens = 0;
+    int acceptedTokens = 0;
 
     bool hasPrompt() const { return promptShared > 0 || !promptRest.empty(); }
     bool operator==(const ReplyRecord&) const = default;

@@ -79,6 +79,7 @@ std::unique_ptr<runtime::Context> Loader::load(const ModelPointer& model, models
     options.length = static_cast<int>(length);
     options.outputs = options.batch;
     options.keepsCheckpoints = false;
+    options.drafting = {.ngrams = false};
     options.cache = cache;
     return open(model, options, range);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/pages.h"
+#include "base/stopwatch.h"
 #include "cpu/dispatch.h"
 #include "cpu/kv_cache.h"
 #include "cpu/steps.h"
@@ -75,8 +76,10 @@ public:
                 const bool readsAll =
                     node.rows == Rows::Tokens || std::holds_alternative<SelectOutputs>(node.op);
                 const std::span<const BatchToken> tokens = readsAll ? batch.tokens : outputs_;
-                if (!tokens.empty())
-                    runStep({graph_, limits_, memory_, workspace_, index, tokens, batch.hidden});
+                if (tokens.empty()) continue;
+                const auto watch = batch.onNode ? std::optional(Stopwatch()) : std::nullopt;
+                runStep({graph_, limits_, memory_, workspace_, index, tokens, batch.hidden});
+                if (watch) batch.onNode(node, static_cast<int>(tokens.size()), watch->seconds());
             }
         });
     }

@@ -29,11 +29,15 @@ struct BatchToken {
     bool output = false;
 };
 
+/// Told of a node that ran on the CPU for so many rows.
+using NodeTimer = std::function<void(const Node& node, int rows, double seconds)>;
+
 struct Batch {
     std::span<const BatchToken> tokens;
     std::span<const float> hidden = {};  ///< A row per token, for a graph that starts from hidden states.
     /// Told what share of the pass is done, by a backend that is slow enough for that to matter.
     std::function<void(float share)> onAdvance = {};
+    NodeTimer onNode = {};
 
     int rowsOf(const Node& node) const {
         const auto counts = [&](const BatchToken& token) {

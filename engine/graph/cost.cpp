@@ -1,5 +1,7 @@
 #include "graph/cost.h"
 
+#include <algorithm>
+
 namespace qs::graph {
 
 TokenCost tokenCost(const Graph& graph) {
@@ -12,10 +14,27 @@ TokenCost tokenCost(const Graph& graph) {
         };
         for (const Weight& weight : node.weights) {
             cost.decodeBytes += share(weight.bytes());
-            if (node.rows == Rows::Tokens && (experts || std::holds_alternative<MatMul>(node.op)))
-                cost.prefillMultiplyAdds += share(weight.elements());
+            if (node.rows != Rows::Tokens || !(experts || std::holds_alternative<MatMul>(node.op))) continue;
+            cost.prefillMultiplyAdds += share(weight.elements());
+            if (weight.type->blockSize == 1) cost.floatMultiplyAdds += share(weight.elements());
         }
     }
+    return cost;
+}
+
+TokenCost attentionCost(const Graph& graph, int depth, CacheTypes cache) {
+    TokenCost cost;
+    for (const Node& node : graph.nodes()) {
+        const auto* op = std::get_if<Attention>(&node.op);
+        if (!op) continue;
+        const AttentionShape& shape = op->shape;
+        const size_t seen = op->window > 0 ? std::min(depth, op->window) : depth;
+        cost.decodeBytes += codedBytes(cacheCoding(cache.keys, shape.keySize), seen * shape.kvHeads) +
+                            codedBytes(cacheCoding(cache.values, shape.valueSize), seen * shape.kvHeads);
+        if (node.rows == Rows::Tokens)
+            cost.prefillMultiplyAdds += seen * shape.heads * (shape.keySize + shape.valueSize);
+    }
+    cost.floatMultiplyAdds = cost.prefillMultiplyAdds;
     return cost;
 }
 

@@ -14,6 +14,16 @@ void requireFit(bool fits, const std::string& what) {
 
 }  // namespace
 
+std::string_view opName(const Node& node) {
+    constexpr std::array names = {
+        "hidden_input", "elsewhere",   "embed",      "ngram_embed",   "rms_norm", "clip",
+        "combine",      "fold",        "dots",       "softmax",       "columns",  "join",
+        "matmul",       "route",       "experts",    "rope_angles",   "rope",     "pick_blocks",
+        "attention",    "convolution", "delta_rule", "select_outputs"};
+    static_assert(names.size() == std::variant_size_v<Op>);
+    return names[node.op.index()];
+}
+
 Vectors<const Weight> vectorsOf(const Node& node) {
     const auto address = [](const std::optional<Weight>& weight) { return weight ? &*weight : nullptr; };
     if (const auto* op = std::get_if<RmsNorm>(&node.op)) return {address(op->gain)};
@@ -42,6 +52,14 @@ void decodeVector(const Node& node, const Weight& vector, float* out) {
     const std::vector<float> byRows(out, out + vector.elements());
     for (size_t index = 0; index < byRows.size(); ++index)
         out[index % vector.columns * vector.rows + index / vector.columns] = byRows[index];
+}
+
+std::set<std::string_view> Graph::weightNames() const {
+    std::set<std::string_view> names;
+    for (const Node& node : nodes_) {
+        for (const Weight& weight : node.weights) names.insert(weight.name);
+    }
+    return names;
 }
 
 Value Graph::hiddenInput(int width) {

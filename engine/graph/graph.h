@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <set>
 
 #include "graph/ops.h"
 
@@ -19,6 +20,9 @@ struct Node {
     int layer;  ///< -1 before the first layer; the layer count after the last.
 };
 
+/// The name of its op, such as "attention".
+std::string_view opName(const Node& node);
+
 template <class T>
 using Vectors = std::array<T*, 3>;
 
@@ -32,6 +36,8 @@ class Graph {
 public:
     const std::vector<Node>& nodes() const { return nodes_; }
     int width(Value value) const { return nodes_[value].width; }
+    /// Of the weights that it reads. They live as long as it does.
+    std::set<std::string_view> weightNames() const;
 
     /// Nodes added from now on belong to this layer.
     void enterLayer(int layer) { layer_ = layer; }

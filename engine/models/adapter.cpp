@@ -1,7 +1,6 @@
 #include "models/adapter.h"
 
 #include <cmath>
-#include <set>
 
 #include "models/keys.h"
 
@@ -83,10 +82,7 @@ Adapter::Adapter(std::shared_ptr<const gguf::File> file, float scale, const gguf
 }
 
 void Adapter::requireAllUsed(const graph::Graph& graph) const {
-    std::set<std::string_view> used;
-    for (const graph::Node& node : graph.nodes()) {
-        for (const Weight& weight : node.weights) used.insert(weight.name);
-    }
+    const auto used = graph.weightNames();
     for (const auto& [target, pair] : pairs_) {
         if (used.contains(target) && !used.contains(pair.up.name))
             throw Unsupported("The adapter {} changes {}, which Quantscope cannot do.", nameOf(*file_),

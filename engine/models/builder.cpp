@@ -80,6 +80,7 @@ std::vector<TensorFault> Builder::findFaults(const Blueprint& blueprint, const W
 }
 
 void Builder::walk(const Blueprint& blueprint, LayerRange range) {
+    if (range.predicts) return output(predict(blueprint), range.withHidden);
     const int layers = static_cast<int>(model_.layers.size());
     const int end = range.end.value_or(layers);
     if (range.first < 0 || range.first > end || end > layers) {
@@ -96,9 +97,32 @@ void Builder::walk(const Blueprint& blueprint, LayerRange range) {
     if (range.end) {
         handOver(hidden, end);
     } else {
-        logits(blueprint.lastStep ? blueprint.lastStep(*this, current(hidden))
-                                  : norm(hidden, model_.outputNorm));
+        output(
+            blueprint.lastStep ? blueprint.lastStep(*this, current(hidden)) : norm(hidden, model_.outputNorm),
+            range.withHidden);
     }
+}
+
+const LayerShape& Builder::shape() const {
+    const bool predicts = model_.predictionLayer && layer_ == std::ssize(model_.layers);
+    return predicts ? *model_.predictionLayer : model_.layers[layer_];
+}
+
+/// Gives the normalised state for the output layer.
+Value Builder::predict(const Blueprint& blueprint) {
+    lastMixingLayer_ = layer_ = static_cast<int>(model_.layers.size());
+    graph_.enterLayer(layer_);
+    const Value before = norm(graph_.hiddenInput(model_.width), "nextn.hnorm");
+    const Value token =
+        has("nextn.embed_tokens.weight") ? lookUp("nextn.embed_tokens", model_.width) : embedded();
+    const Value both = add(Join{norm(token, "nextn.enorm"), before});
+    const Value hidden = blueprint.layer(*this, project(both, {"nextn.eh_proj", model_.width}));
+    return norm(hidden, has("nextn.shared_head_norm.weight") ? "nextn.shared_head_norm" : model_.outputNorm);
+}
+
+void Builder::output(Value normed, bool withHidden) {
+    const Value scores = logits(normed);
+    if (withHidden) add(Join{scores, normed});
 }
 
 Value Builder::takeOver(int layer) {

@@ -17,6 +17,10 @@ struct LayerRange {
         {};                   ///< If set, it gives the hidden states before this layer in place of logits.
     bool embedded = false;    ///< Whether it starts from hidden states even at layer 0.
     bool everyToken = false;  ///< Whether it gives a row for each token, marked as an output or not.
+    bool withHidden = false;  ///< Whether each row of logits ends with the hidden state that they came from.
+    /// The multi-token-prediction layer in place of all others. It takes such a hidden state with the token
+    /// that followed it.
+    bool predicts = false;
 };
 
 /// A matrix by its tensor's name, without ".weight". Where a tensor holds several, also which rows are meant.
@@ -52,7 +56,7 @@ public:
 
     const Hyperparameters& model() const { return model_; }
     int layer() const { return layer_; }
-    const LayerShape& shape() const { return model_.layers[layer_]; }
+    const LayerShape& shape() const;
     int width(Value value) const { return graph_.width(value); }
 
     bool has(const std::string& name) const { return tensors_.peek(fullName(name)) != nullptr; }
@@ -93,8 +97,10 @@ private:
 
     std::string fullName(const std::string& name) const;
     void walk(const Blueprint& blueprint, LayerRange range);
+    Value predict(const Blueprint& blueprint);
     Value takeOver(int layer);
     Value handOver(Value hidden, int layer);
+    void output(Value normed, bool withHidden);
     Value logits(Value normed);
     int vocabulary() const;
     graph::Linear linear(Value input, const Matrix& matrix);

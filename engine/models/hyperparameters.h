@@ -73,6 +73,7 @@ struct Hyperparameters {
     float epsilon = 0;
     std::vector<LayerShape> layers;
     int draftLayers = 0;  ///< These follow the others in the file, and only guess further tokens.
+    std::optional<LayerShape> predictionLayer;  ///< The first of those, in a family where we can run it.
     ExpertsShape experts;
     RecurrentShape recurrent;
     IndexerShape indexer;

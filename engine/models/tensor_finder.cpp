@@ -11,23 +11,14 @@ const Weight* TensorFinder::peek(const std::string& name) const {
     return entry == weights_.end() ? nullptr : &entry->second;
 }
 
-std::optional<Weight> TensorFinder::find(const std::string& name, int columns, int rows) {
-    const Weight* weight = peek(name);
-    if (!weight) return std::nullopt;
-    if (weight->columns == columns && weight->rows == rows) return *weight;
-    return standIn({TensorFault::Kind::Misshapen, name, columns, rows});
-}
-
 Weight TensorFinder::require(const std::string& name, int columns, int rows) {
-    auto weight = find(name, columns, rows);
-    return weight ? std::move(*weight) : standIn({TensorFault::Kind::Missing, name, columns, rows});
+    const Weight* weight = peek(name);
+    if (weight && weight->columns == columns && weight->rows == rows) return *weight;
+    return standIn({weight ? TensorFault::Kind::Misshapen : TensorFault::Kind::Missing, name, columns, rows});
 }
 
 void TensorFinder::noteUnused(const graph::Graph& graph) {
-    std::set<std::string_view> used;
-    for (const graph::Node& node : graph.nodes()) {
-        for (const Weight& weight : node.weights) used.insert(weight.name);
-    }
+    const auto used = graph.weightNames();
     for (const auto& entry : weights_) {
         const std::string& name = entry.first;
         const auto covers = [&](const std::string& prefix) { return name.starts_with(prefix); };

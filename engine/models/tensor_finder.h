@@ -23,7 +23,6 @@ public:
 
     /// Whatever its shape; null if it is absent.
     const graph::Weight* peek(const std::string& name) const;
-    std::optional<graph::Weight> find(const std::string& name, int columns, int rows);
     graph::Weight require(const std::string& name, int columns, int rows);
     /// For tensors that a file may hold though the model has no use for them.
     void ignoreAllUnder(std::string prefix) { ignored_.push_back(std::move(prefix)); }

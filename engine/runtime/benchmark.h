@@ -1,7 +1,9 @@
 #pragma once
 
 #include "base/progress.h"
+#include "cpu/machine_limits.h"
 #include "runtime/context.h"
+#include "runtime/profile.h"
 
 namespace qs::runtime {
 
@@ -18,7 +20,12 @@ struct Speed {
     double deviation = 0;
 };
 
-/// Times seeded random tokens after a warm-up, with no sampling.
-Speed measureSpeed(Context& context, const Workload& workload, int repetitions, const Progress& progress);
+/// Times seeded random tokens after a warm-up, with no sampling. A `profile` gets the timed passes' nodes.
+Speed measureSpeed(Context& context, const Workload& workload, int repetitions, const Progress& progress,
+                   Profile* profile = nullptr);
+
+/// The tokens per second that the machine would reach if it only streamed bytes or only multiplied, whichever
+/// takes longer.
+double limitOf(const Context& context, const Workload& workload, const cpu::MachineLimits& limits);
 
 }  // namespace qs::runtime

@@ -103,6 +103,10 @@ int Budgeter::expertLayers() const {
     return sizer_->expertLayers;
 }
 
+bool Budgeter::hasPredictionLayer() const {
+    return sizer_->hasPredictionLayer;
+}
+
 int Budgeter::trainedContext() const {
     return sizer_->trainedContext;
 }
@@ -113,7 +117,7 @@ Budget Budgeter::plan(const ContextOptions& options, const Machine& machine) con
     if (options.cpuExperts.value_or(0) < 0)
         throw Error("The number of layers with experts on the CPU is {}; it cannot be negative.",
                     options.cpuExperts.value_or(0));
-    const std::shared_ptr<const Sizer> adapted = sizer_->adapted(options.adapters);
+    const std::shared_ptr<const Sizer> adapted = sizer_->adapted(options);
     const bool needsNoDevice = options.gpuLayers == 0 && machine.devices.empty();
     const Fitter fitter(adapted ? *adapted : *sizer_, machine,
                         needsNoDevice ? nullptr : machine.choose(options.device));

@@ -91,11 +91,12 @@ public:
     int layers() const;
     /// The most that `cpuExperts` can be; 0 for a model without experts.
     int expertLayers() const;
+    bool hasPredictionLayer() const;
     int trainedContext() const;
 
     /// What the options leave open is filled in to fit with headroom: that is "Fit for me". Throws only for
-    /// an option that is out of range, an adapter that cannot be used, or a device that is absent or
-    /// unusable.
+    /// an option that is out of range, an adapter or a source of drafts that cannot be used, or a device that
+    /// is absent or unusable.
     Budget plan(const ContextOptions& options, const Machine& machine) const;
 
     /// For each of the file's tensors, whether the GPU holds it.

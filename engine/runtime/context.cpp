@@ -1,6 +1,7 @@
 #include "runtime/context.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/fallback.h"
 
@@ -41,18 +42,44 @@ void Context::load(Placement placement, const Progress& progress) {
 std::span<float> Context::run(const graph::Batch& batch, const std::stop_token& stop) {
     validate(batch);
     if (stop.stop_requested()) throw Cancelled();
+    trial_.reset();
     timeline_.begin(batch.tokens);
-    // Half a pass would spoil recurrent state, and one token is sooner finished than replayed from a
+    // Half a pass would spoil recurrent state, and a few tokens are sooner finished than replayed from a
     // checkpoint.
-    const bool finishes = timeline_.hasRecurrentState() && batch.tokens.size() == 1;
+    const bool finishes = hasRecurrentState() && batch.tokens.size() <= cpu::smallBatch;
     const std::span<float> rows = pipeline_->run(batch, finishes ? std::stop_token() : stop);
     model_->throwIfChanged();
     timeline_.complete();
     return rows;
 }
 
+std::span<float> Context::tryOut(std::span<const int32_t> tokens, int position, int guesses,
+                                 const std::stop_token& stop) {
+    checkpoint(position, Timeline::Occasion::Interval);
+    std::optional<Trial> trial;
+    if (guesses > 0 && hasRecurrentState()) {
+        if (!trialCopy_) trialCopy_.emplace(pipeline_->cacheBytes({limits_.context, true})).preferHugePages();
+        trial_.reset();
+        pipeline_->copyCache(graph::CacheCopy::Out, {position, true}, trialCopy_->data());
+        trial = {position, timeline_};
+    }
+    batch_.clear();
+    for (int index = 0; index < std::ssize(tokens); ++index)
+        batch_.push_back({tokens[index], 0, position + index, index + guesses + 1 >= std::ssize(tokens)});
+    const std::span<float> rows = run({batch_}, stop);
+    trial_ = std::move(trial);
+    return rows;
+}
+
 int Context::rewind(int position) {
     if (timeline_.canGoOnFrom(position)) return position;
+    if (const auto trial = std::exchange(trial_, {}); trial && trialCopy_ && trial->position <= position) {
+        // A GPU may fail halfway.
+        timeline_.returnTo(0, {});
+        pipeline_->copyCache(graph::CacheCopy::In, {trial->position, true}, trialCopy_->data());
+        timeline_ = trial->timeline;
+        return trial->position;
+    }
     return timeline_.returnTo(position, [&](const Timeline::Checkpoint& checkpoint) {
         pipeline_->copyCache(graph::CacheCopy::In, {checkpoint.track.end, true}, checkpoint.copy->data());
     });
@@ -79,6 +106,7 @@ Context::Saved Context::save(int positions) {
 }
 
 void Context::restore(const Saved& saved) {
+    trial_.reset();
     // A GPU may fail halfway.
     timeline_.returnTo(0, {});
     pipeline_->copyCache(graph::CacheCopy::In, {saved.positions}, saved.caches->data());
@@ -103,7 +131,7 @@ std::span<float> Context::feed(std::span<const int32_t> tokens, int position, Ou
             batch_.push_back({tokens[done], 0, position + done,
                               outputs == Outputs::All || (outputs == Outputs::Last && done + 1 == count)});
         }
-        graph::Batch batch{batch_};
+        graph::Batch batch{.tokens = batch_, .onNode = timer_};
         if (onAdvance) {
             batch.onAdvance = [&, told = first](float share) mutable {
                 const int reached = first + static_cast<int>(share * static_cast<float>(batch_.size()));

@@ -38,10 +38,21 @@ public:
                           const BatchDone& onBatch = {}, const std::stop_token& stop = {},
                           const std::function<void(int done)>& onAdvance = {});
 
+    /// Runs one small batch in sequence 0 whose last `guesses` tokens may be wrong, so that rewind() need not
+    /// go back further than to its start. Gives rows for those and the token before them.
+    std::span<float> tryOut(std::span<const int32_t> tokens, int position, int guesses,
+                            const std::stop_token& stop = {});
+    /// The most tokens for that.
+    int longestTrial() const { return std::min(cpu::smallBatch, limits_.outputs); }
+
+    /// Has the CPU tell how long each node of the passes from now on takes.
+    void profile(graph::NodeTimer timer) { timer_ = std::move(timer); }
+
     // The rest is about sequence 0, and ends the life of the last pass's rows.
 
     /// Makes ready to go on from `position`, or else from as little before it as can be. Says from where.
     int rewind(int position);
+    bool hasRecurrentState() const { return timeline_.hasRecurrentState(); }
     bool keepsCheckpoints() const { return timeline_.keepsCheckpoints(); }
     /// Sees to it that rewind() can come back to `position`, which is the next to run.
     void markTurn(int position) { checkpoint(position, Timeline::Occasion::Turn); }
@@ -70,6 +81,15 @@ private:
     std::optional<Pipeline> pipeline_;
     Timeline timeline_;
     std::vector<graph::BatchToken> batch_;
+    graph::NodeTimer timer_;
+
+    /// Recurrent state as it was before the last pass, if that had guesses.
+    struct Trial {
+        int position;
+        Timeline timeline;
+    };
+    std::optional<Trial> trial_;
+    std::optional<Pages> trialCopy_;
 };
 
 }  // namespace qs::runtime

@@ -24,6 +24,17 @@ struct AdapterChoice {
     bool operator==(const AdapterChoice&) const = default;
 };
 
+/// Where guesses at a reply's next tokens come from; see docs/speculation.md.
+struct Drafting {
+    bool ngrams = true;
+    bool predictionLayer = false;      ///< The file's multi-token-prediction layer.
+    std::filesystem::path model = {};  ///< A small model with the same vocabulary, in place of that layer.
+
+    bool any() const { return ngrams || usesModel(); }
+    bool usesModel() const { return predictionLayer || !model.empty(); }
+    bool operator==(const Drafting&) const = default;
+};
+
 struct ContextOptions {
     int length = 0;  ///< Tokens; 0 takes the model's trained length, up to 8,192 and as far as it fits.
     int batch = 512;
@@ -41,6 +52,7 @@ struct ContextOptions {
     std::optional<int> cpuExperts = {};
     std::vector<AdapterChoice> adapters = {};
     bool keepsCheckpoints = true;  ///< Where the caches cannot simply go back; see Timeline.
+    Drafting drafting = {};
 
     bool operator==(const ContextOptions&) const = default;
 };

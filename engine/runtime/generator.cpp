@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/stopwatch.h"
+#include "runtime/speculation/model_drafters.h"
+#include "runtime/speculation/ngram_drafter.h"
 #include "runtime/stop_strings.h"
 #include "text/channels.h"
 
@@ -76,6 +78,18 @@ private:
     uint32_t written_ = 0;
 };
 
+Speculator speculatorFor(const std::shared_ptr<const Model>& model, const Setup& setup,
+                         const Progress& progress) {
+    const Drafting& drafting = setup.options.drafting;
+    std::vector<std::unique_ptr<Drafter>> drafters;
+    if (drafting.ngrams) drafters.push_back(std::make_unique<NgramDrafter>());
+    if (const auto source = draftSourceFor(model, drafting))
+        drafters.push_back(loadDrafter(*source, setup.options, model->vocabulary(), progress));
+    // A GPU rounds batches in other ways than single tokens, so timing would keep a seed from repeating
+    // there.
+    return {std::move(drafters), !setup.device || drafting.usesModel()};
+}
+
 }  // namespace
 
 double Reply::tokensPerSecond() const {
@@ -85,9 +99,21 @@ double Reply::tokensPerSecond() const {
                : 0;
 }
 
+/// The rows of the text's last token and of each guess after it.
+struct Generator::Pass {
+    std::span<float> rows = {};
+    std::vector<Token> guesses = {};
+
+    std::span<float> row(size_t index) const {
+        const size_t width = rows.size() / (guesses.size() + 1);
+        return rows.subspan(index * width, width);
+    }
+};
+
 Generator::Generator(const std::shared_ptr<const Model>& model, const ContextOptions& options,
                      const Progress& progress)
-    : context_(model, options, {}, cpu::defaultKernelSet(), progress) {}
+    : context_(model, options, {}, cpu::defaultKernelSet(), progress),
+      speculator_(speculatorFor(model, setup(), progress)) {}
 
 void Generator::remember(std::span<const Token> tokens, CachedText::Origin origin) {
     cached_.append(tokens, origin);
@@ -133,6 +159,33 @@ std::span<float> Generator::readPrompt(const text::Tokenizer& tokenizer, const P
     return feedUpTo(reply.promptTokens, Context::Outputs::Last);
 }
 
+/// Of the last pass, keeps all but the last token of `text` in the cache, or as many as can be kept.
+void Generator::keepWhatHolds(std::span<const Token> text) {
+    const int held = context_.rewind(static_cast<int>(text.size()) - 1);
+    remember(text.first(held).subspan(cached_.size()), CachedText::Origin::Model);
+}
+
+/// Leaves the cache as it would be had nothing been guessed, so that the next reply is the same too.
+void Generator::catchUp(std::span<const Token> text) {
+    const auto unread = text.first(text.size() - 1).subspan(cached_.size());
+    context_.feed(unread, cached_.size(), Context::Outputs::None);
+    remember(unread, CachedText::Origin::Model);
+}
+
+/// Runs what the cache lacks of `text`, with guesses at what follows. Leaves `text` as it was.
+Generator::Pass Generator::advance(std::vector<Token>& text, int mostGuesses, const std::stop_token& stop) {
+    const int known = static_cast<int>(text.size());
+    const int unread = known - cached_.size();
+    speculator_.extend(text, unread, std::min(mostGuesses, context_.longestTrial() - unread));
+    Pass pass = {.guesses = {text.begin() + known, text.end()}};
+    const int guesses = static_cast<int>(pass.guesses.size());
+    const Stopwatch watch;
+    pass.rows = context_.tryOut(std::span(text).last(unread + guesses), cached_.size(), guesses, stop);
+    speculator_.recordPass(unread + guesses, watch.seconds());
+    text.resize(known);
+    return pass;
+}
+
 Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt,
                           const ReplyOptions& options) {
     if (prompt.size() == 0) throw Error("The prompt is empty. Give the model some text to continue.");
@@ -148,26 +201,53 @@ Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt
     ReplyWriter writer(tokenizer, prompt, options, reply);
     std::vector<float> unpenalised;
 
+    std::vector<Token> text;  // The prompt and the reply so far.
+
+    const auto sample = [&](std::span<float> row) -> std::optional<Finish> {
+        const size_t vocabulary = context_.model().vocabulary();
+        // The output layer may be padded beyond the vocabulary.
+        const std::span<float> logits = row.first(std::min(vocabulary, tokenizer.size()));
+        if (options.alternatives > 0) unpenalised.assign(logits.begin(), logits.end());
+        const Token token = text.emplace_back(sampler.pick(logits, text));
+        if (writer.ends(token)) {
+            if (!unpenalised.empty()) reply.endOdds = writer.oddsHere(token, unpenalised);
+            return Finish::EndToken;
+        }
+        reply.generationSeconds = watch.seconds() - reply.firstTokenSeconds;
+        writer.add(token, unpenalised);
+        if (writer.metStopString()) return Finish::StopString;
+        if (std::ssize(reply.tokens) == options.maxTokens) return Finish::MaxTokens;
+        if (std::ssize(text) == contextLength()) return Finish::ContextFull;
+        if (options.stop.stop_requested()) return Finish::Stopped;
+        speculator_.follow(token, row.subspan(vocabulary));
+        return std::nullopt;
+    };
     const auto sampleUntilDone = [&] {
-        std::span<float> logits = readPrompt(tokenizer, prompt, options, reply);
+        Pass pass = {readPrompt(tokenizer, prompt, options, reply)};
+        text.assign(cached_.tokens().begin(), cached_.tokens().end());
+        speculator_.beginReply(text, options.stop);
         reply.firstTokenSeconds = watch.seconds();
         if (options.maxTokens == 0) return Finish::MaxTokens;
         while (true) {
-            // The output layer may be padded beyond the vocabulary.
-            logits = logits.first(std::min(logits.size(), tokenizer.size()));
-            if (options.alternatives > 0) unpenalised.assign(logits.begin(), logits.end());
-            const Token token = sampler.pick(logits, cached_.tokens());
-            if (writer.ends(token)) {
-                if (!unpenalised.empty()) reply.endOdds = writer.oddsHere(token, unpenalised);
-                return Finish::EndToken;
+            // Each token is sampled as it would be anyway. A right guess only means that the next row is
+            // there.
+            std::optional<Finish> finish = sample(pass.row(0));
+            for (size_t index = 0; index < pass.guesses.size() && text.back() == pass.guesses[index];
+                 ++index) {
+                ++reply.acceptedTokens;
+                if (finish) break;
+                finish = sample(pass.row(index + 1));
             }
-            reply.generationSeconds = watch.seconds() - reply.firstTokenSeconds;
-            writer.add(token, unpenalised);
-            if (writer.metStopString()) return Finish::StopString;
-            if (std::ssize(reply.tokens) == options.maxTokens) return Finish::MaxTokens;
-            if (cached_.size() + 1 == contextLength()) return Finish::ContextFull;
-            logits = context_.feed({&token, 1}, cached_.size(), Context::Outputs::Last, {}, options.stop);
-            remember({&token, 1}, CachedText::Origin::Model);
+            keepWhatHolds(text);
+            if (finish) {
+                catchUp(text);
+                return *finish;
+            }
+            int room = contextLength() - static_cast<int>(text.size());
+            if (options.maxTokens > 0)
+                room = std::min(room, options.maxTokens - static_cast<int>(reply.tokens.size()));
+            pass = advance(text, room - 1, options.stop);
+            reply.draftedTokens += static_cast<int>(pass.guesses.size());
         }
     };
     std::optional<vulkan::DeviceFailure> failure;

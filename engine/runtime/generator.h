@@ -5,6 +5,7 @@
 #include "runtime/cache_shelf.h"
 #include "runtime/context.h"
 #include "runtime/reply.h"
+#include "runtime/speculation/speculator.h"
 
 namespace qs::runtime {
 
@@ -31,11 +32,17 @@ public:
     Reply generate(const text::Tokenizer& tokenizer, const Prompt& prompt, const ReplyOptions& options);
 
 private:
+    struct Pass;
+
     std::span<float> readPrompt(const text::Tokenizer& tokenizer, const Prompt& prompt,
                                 const ReplyOptions& options, Reply& reply);
+    Pass advance(std::vector<text::Token>& text, int mostGuesses, const std::stop_token& stop);
+    void keepWhatHolds(std::span<const text::Token> text);
+    void catchUp(std::span<const text::Token> text);
     void remember(std::span<const text::Token> tokens, CachedText::Origin origin);
 
     Context context_;
+    Speculator speculator_;
     CachedText cached_;
     std::atomic<int> cachedCount_ = 0;
     uint64_t conversation_ = 0;

@@ -2,18 +2,15 @@
 
 #include <cmath>
 
-#include "cpu/dispatch.h"
 #include "runtime/sampler.h"
 
 namespace qs::runtime {
 
 TokenOdds oddsOf(std::span<const float> logits, text::Token chosen, size_t count) {
-    // Choosing them asks the processor, which is slow in a virtual machine.
-    static const cpu::KernelSet& kernels = cpu::defaultKernelSet();
     std::vector<Candidate> likeliest;
     findLikeliest(logits, count, likeliest);
     const float best = likeliest.front().logit;
-    const float total = kernels.sumExponentials(logits.data(), static_cast<int>(logits.size()), best);
+    const float total = totalWeight(logits, best);
     const auto probability = [&](float logit) { return std::exp(logit - best) / total; };
 
     TokenOdds odds{chosen, probability(logits[chosen])};

@@ -29,7 +29,8 @@ graph::Limits limitsFor(const ContextOptions& options) {
     limits.sequences = within(options.sequences, maxSequences, message("number of sequences"));
     limits.batch = std::min<int64_t>(within(options.batch, maxBatch, message("batch size")),
                                      int64_t{limits.context} * limits.sequences);
-    limits.outputs = std::clamp(options.outputs, 1, limits.batch);
+    const int checked = options.drafting.any() ? cpu::smallBatch : 1;
+    limits.outputs = std::min(std::max(options.outputs, checked), limits.batch);
     limits.cache = options.cache;
     return limits;
 }
@@ -74,6 +75,8 @@ void planCheckpoints(Placement& placement, const ContextOptions& options) {
     if (placement.checkpointBytes > 0 && options.keepsCheckpoints)
         placement.checkpoints = static_cast<int>(
             std::clamp(checkpointAllowance / placement.checkpointBytes, fewestCheckpoints, mostCheckpoints));
+    if (placement.recall.steps == 0 && options.drafting.any())
+        placement.trialBytes = placement.checkpointBytes;
 }
 
 void allowStreaming(Placement& placement, const vulkan::DeviceInfo& device, const cpu::KernelSet& kernels) {
@@ -118,6 +121,7 @@ std::vector<std::pair<const PlannedGraph*, Site>> Placement::parts() const {
 Placement place(const Model& model, const ContextOptions& options,
                 const std::optional<vulkan::DeviceInfo>& device, models::LayerRange range,
                 const cpu::KernelSet& kernels) {
+    range.withHidden |= options.drafting.predictionLayer;
     Placement placement;
     placement.limits = limitsFor(options);
     placement.threads = within(options.threads != 0 ? options.threads : usableCores(), maxThreads,
@@ -152,8 +156,9 @@ Placement place(const Model& model, const ContextOptions& options,
                .everyToken = split < output || range.everyToken},
               split == 0 ? 1 : placement.threads);
         if (split > range.first && device) allowStreaming(placement, *device, kernels);
-        onGpu({.first = split, .end = range.end, .embedded = true, .everyToken = range.everyToken},
-              split == output && !range.everyToken);
+        range.first = split;
+        range.embedded = true;
+        onGpu(range, split == output && !range.everyToken);
     }
     listTensors(placement);
     planCheckpoints(placement, options);

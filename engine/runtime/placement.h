@@ -39,6 +39,7 @@ struct Placement {
     graph::Recall recall;
     int checkpoints = 0;
     uint64_t checkpointBytes = 0;  ///< Of each, in RAM.
+    uint64_t trialBytes = 0;       ///< One more such copy, for taking wrong guesses back.
 
     /// The tensors that the CPU reads from the mapping, in the order of their addresses.
     std::vector<std::span<const uint8_t>> mapped;

@@ -4,6 +4,7 @@
 #include "graph/cost.h"
 #include "runtime/placement.h"
 #include "runtime/sizer.h"
+#include "runtime/speculation/draft_source.h"
 
 namespace qs::runtime {
 namespace {
@@ -25,14 +26,30 @@ uint64_t trafficOf(const PlannedGraph& stage, int depth) {
     return bytes;
 }
 
+void addDrafts(const DraftSource& source, const Placement& served, Budget& budget) {
+    const Placement placement = place(*source.model, source.optionsBeside(budget.options), {}, source.range);
+    Pool& ram = budget.ram;
+    const uint64_t before = ram.total();
+    // A prediction layer shares the embedding and the output layer.
+    for (const std::span<const uint8_t> bytes : placement.mapped) {
+        if (!std::ranges::binary_search(served.mapped, bytes.data(), {}, &std::span<const uint8_t>::data))
+            ram.weights += bytes.size();
+    }
+    ram.kv += placement.footprints.cpu.cache;
+    ram.compute += placement.footprints.cpu.scratch + placement.checkpoints * placement.checkpointBytes;
+    budget.notes.push_back(message("Drafting takes {} of that RAM.", formatBytes(ram.total() - before)));
+}
+
 class PlanSizer : public Sizer {
 public:
-    PlanSizer(std::shared_ptr<const Model> model, models::LayerRange range)
-        : model_(std::move(model)), range_(range) {
+    PlanSizer(std::shared_ptr<const Model> model, models::LayerRange range,
+              std::optional<DraftSource> drafts = {})
+        : model_(std::move(model)), range_(range), drafts_(std::move(drafts)) {
         file = {model_, &model_->file()};
         layers = offloadableLayers(*model_);
         const models::Hyperparameters& shape = model_->hyperparameters();
         expertLayers = shape.layers.back().expertSize > 0 ? layers - 1 : 0;
+        hasPredictionLayer = shape.predictionLayer.has_value();
         trainedContext = shape.trainedContext;
     }
 
@@ -43,7 +60,8 @@ public:
         const uint64_t checkpoints = placement.checkpoints * placement.checkpointBytes;
         budget.ram.weights = placement.mappedBytes;
         budget.ram.kv = cpu.cache + placement.footprints.helper.cache;
-        budget.ram.compute = cpu.scratch + placement.footprints.helper.scratch + onDevice.host + checkpoints;
+        budget.ram.compute = cpu.scratch + placement.footprints.helper.scratch + onDevice.host + checkpoints +
+                             placement.trialBytes;
         budget.vram.weights = onDevice.weights;
         budget.vram.kv = onDevice.cache;
         budget.vram.compute = onDevice.scratch;
@@ -61,26 +79,26 @@ public:
                         formatBytes(placement.diskBytes)));
         }
 
+        if (drafts_) addDrafts(*drafts_, placement, budget);
+
         Traffic& traffic = budget.traffic;
         for (const auto& [part, site] : placement.parts())
             (site == Site::Cpu ? traffic.ram : traffic.vram) += trafficOf(*part, traffic.depth);
     }
 
-    std::shared_ptr<const Sizer> adapted(const std::vector<AdapterChoice>& choices) const override {
-        const std::shared_ptr<const Model> model = Model::adapted(model_, choices);
-        return model == model_ ? nullptr : planSizer(model, range_);
+    std::shared_ptr<const Sizer> adapted(const ContextOptions& options) const override {
+        const std::shared_ptr<const Model> model = Model::adapted(model_, options.adapters);
+        if (model == model_ && !options.drafting.usesModel()) return nullptr;
+        return std::make_shared<PlanSizer>(model, range_, draftSourceFor(model, options.drafting));
     }
 
     std::vector<bool> onGpu(int gpuLayers, int cpuExperts) const override {
         // Every device takes the same tensors, so the graph tells without one.
-        std::set<std::string> names;
-        if (gpuLayers > 0) {
-            const graph::Graph graph =
-                divideForGpu(model_->graph({.first = std::max(0, layers - gpuLayers)}), cpuExperts).main;
-            for (const graph::Node& node : graph.nodes()) {
-                for (const graph::Weight& weight : node.weights) names.insert(weight.name);
-            }
-        }
+        const graph::Graph graph =
+            gpuLayers > 0
+                ? divideForGpu(model_->graph({.first = std::max(0, layers - gpuLayers)}), cpuExperts).main
+                : graph::Graph();
+        const auto names = graph.weightNames();
         std::vector<bool> held;
         for (const gguf::Tensor& tensor : file->tensors()) held.push_back(names.contains(tensor.name));
         return held;
@@ -89,6 +107,7 @@ public:
 private:
     std::shared_ptr<const Model> model_;
     models::LayerRange range_;
+    std::optional<DraftSource> drafts_;
 };
 
 }  // namespace

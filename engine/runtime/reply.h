@@ -55,6 +55,8 @@ struct Reply {
     int promptTokens = 0;
     int cachedTokens = 0;     ///< Prompt tokens that the cache already held.
     int droppedMessages = 0;  ///< Oldest messages after the system prompt, left out to fit the context.
+    int draftedTokens = 0;    ///< Guesses that a pass checked.
+    int acceptedTokens = 0;
     double firstTokenSeconds = 0;
     double generationSeconds = 0;
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "cpu/dispatch.h"
+
 namespace qs::runtime {
 namespace {
 
@@ -56,10 +58,10 @@ void validate(const Sampling& settings) {
 }
 
 // Most blocks of logits hold none that beats those found so far, and one vectorised comparison skips them.
-void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates) {
+void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates,
+                   float threshold) {
     constexpr size_t block = 32;
     candidates.clear();
-    float threshold = -infinity;
     const auto trim = [&] {
         std::nth_element(candidates.begin(), candidates.begin() + count - 1, candidates.end(), likelier);
         candidates.resize(count);
@@ -84,6 +86,12 @@ void findLikeliest(std::span<const float> logits, size_t count, std::vector<Cand
         std::iter_swap(candidates.begin(), std::min_element(candidates.begin(), candidates.end(), likelier));
 }
 
+float totalWeight(std::span<const float> logits, float best) {
+    // Choosing them asks the processor, which is slow in a virtual machine.
+    static const cpu::KernelSet& kernels = cpu::defaultKernelSet();
+    return kernels.sumExponentials(logits.data(), static_cast<int>(logits.size()), best);
+}
+
 Sampler::Sampler(const Sampling& settings)
     : settings_(settings), random_(settings.seed ? *settings.seed : std::random_device()()) {
     validate(settings);
@@ -92,10 +100,10 @@ Sampler::Sampler(const Sampling& settings)
 text::Token Sampler::pick(std::span<float> logits, std::span<const text::Token> history) {
     penalise(logits, history);
     const bool greedy = settings_.temperature == 0;
-    findLikeliest(logits, greedy ? 1 : settings_.topK == 0 ? logits.size() : settings_.topK, candidates_);
+    findLikeliest(logits, greedy ? 1 : std::max(settings_.topK, 1), candidates_);
     if (candidates_.empty() || candidates_.front().logit == infinity) throw brokenLogits();
     if (greedy) return candidates_.front().token;
-    keepProbable();
+    keepProbable(settings_.topK == 0 ? gatherAll(logits) : weightOfCandidates());
     return draw();
 }
 
@@ -114,14 +122,29 @@ void Sampler::penalise(std::span<float> logits, std::span<const text::Token> his
     }
 }
 
-/// Applies top-p and min-p, both to the probabilities before temperature.
-void Sampler::keepProbable() {
+/// From the likeliest token alone, finds all that top-p and min-p could keep. Gives the weight of all tokens,
+/// if top-p needs it.
+double Sampler::gatherAll(std::span<const float> logits) {
     const float best = candidates_.front().logit;
-    double wanted = 0;
-    if (settings_.topP < 1) {
-        for (const Candidate& candidate : candidates_)
-            wanted += settings_.topP * std::exp(candidate.logit - best);
-    }
+    const double total = settings_.topP < 1 ? totalWeight(logits, best) : 0;
+    // Even if all tokens were this unlikely, together they would fit in what top-p leaves out.
+    const double least = std::clamp<double>((1 - settings_.topP) * total / logits.size(), settings_.minP, 1);
+    const float threshold = best + std::log(static_cast<float>(least));
+    findLikeliest(logits, logits.size(), candidates_, std::nextafter(threshold, -infinity));
+    return total;
+}
+
+double Sampler::weightOfCandidates() const {
+    double total = 0;
+    for (const Candidate& candidate : candidates_)
+        total += std::exp(candidate.logit - candidates_.front().logit);
+    return total;
+}
+
+/// Applies top-p and min-p, both to the probabilities before temperature.
+void Sampler::keepProbable(double total) {
+    const float best = candidates_.front().logit;
+    const double wanted = settings_.topP * total;
     const float floor = best + std::log(settings_.minP);
     std::erase_if(candidates_, [=](const Candidate& candidate) { return candidate.logit < floor; });
     if (settings_.topP == 1) return;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <random>
 #include <span>
@@ -34,9 +35,13 @@ struct Candidate {
     text::Token token;
 };
 
-/// Gives the `count` likeliest tokens: in order, unless they are all, when only the first is in its place.
-/// Throws if the logits hold NaN.
-void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates);
+/// Gives the `count` likeliest tokens above the threshold: in order, unless all are asked for, when only the
+/// first is in its place. Throws if the logits hold NaN.
+void findLikeliest(std::span<const float> logits, size_t count, std::vector<Candidate>& candidates,
+                   float threshold = -std::numeric_limits<float>::infinity());
+
+/// The sum of e^(logit - best).
+float totalWeight(std::span<const float> logits, float best);
 
 class Sampler {
 public:
@@ -46,7 +51,9 @@ public:
 
 private:
     void penalise(std::span<float> logits, std::span<const text::Token> history);
-    void keepProbable();
+    double gatherAll(std::span<const float> logits);
+    double weightOfCandidates() const;
+    void keepProbable(double total);
     text::Token draw();
 
     Sampling settings_;

@@ -13,12 +13,13 @@ public:
     /// Fills in the weights, caches, compute and traffic for a budget's options, layers and device.
     virtual void size(Budget& budget) const = 0;
     virtual std::vector<bool> onGpu(int gpuLayers, int cpuExperts) const = 0;
-    /// With these adapters; null if they change nothing here.
-    virtual std::shared_ptr<const Sizer> adapted(const std::vector<AdapterChoice>&) const { return nullptr; }
+    /// With the options' adapters and source of drafts; null if they change nothing here.
+    virtual std::shared_ptr<const Sizer> adapted(const ContextOptions&) const { return nullptr; }
 
     std::shared_ptr<const gguf::File> file;
     int layers = 0;        ///< The output layer counts as one.
     int expertLayers = 0;  ///< Up to the last that has experts.
+    bool hasPredictionLayer = false;
     int trainedContext = 0;
     std::string whyEstimated;  ///< Empty if the sizes are those that loading allocates.
 };

@@ -70,6 +70,36 @@ private slots:
         QCOMPARE(seen.join(' '), "16/0/0 0/4/0 16/0/32 0/4/32");
     }
 
+    void benchProfilesEachOp() {
+        const auto rows =
+            parse(runCli({"bench", model_, "-p", "0", "-n", "4", "-r", "3", "--profile", "--json"}).out);
+        std::map<QString, QJsonObject> byName;
+        for (const auto& entry : rows[0]["profile"].toArray())
+            byName[entry[u"op"].toString() + entry[u"weight"].toString()] = entry.toObject();
+        // Two layers, for each token of each repetition.
+        QCOMPARE(byName["attention"]["calls"].toInt(), 24);
+        QCOMPARE(byName["matmulffn_up + ffn_gate"]["multiply_adds"].toDouble(), 24.0 * 2 * 256 * 512);
+        QVERIFY(byName["matmuloutput"]["seconds"].toDouble() > 0);
+        QVERIFY(runCli({"bench", model_, "-p", "4", "-n", "0", "--profile"}).out.find("ffn_down") !=
+                std::string::npos);
+    }
+
+    void draftsAreCountedAndChangeNothing() {
+        const auto run = [&](std::vector<std::string> flags) {
+            flags.insert(flags.begin(),
+                         {"run", model_, "-p", "Hi", "-n", "60", "--temp", "0", "--frequency-penalty", "-1"});
+            return runCli(flags);
+        };
+        const auto plain = parse(run({"--draft", "off", "--json"}).out);
+        QCOMPARE(plain["drafted_tokens"].toInt(-1), 0);
+        for (const auto& flags : {std::vector<std::string>{"--json"}, {"--model-draft", model_, "--json"}}) {
+            const auto drafted = parse(run(flags).out);
+            QCOMPARE(drafted["tokens"], plain["tokens"]);
+            QVERIFY(drafted["accepted_tokens"].toInt() > 0);
+        }
+        QVERIFY(run({}).err.find("drafted accepted") != std::string::npos);
+    }
+
     void failuresNameTheCause() {
         const auto fails = [](const std::vector<std::string>& arguments, int status, const char* part) {
             const auto result = runCli(arguments);
@@ -84,6 +114,10 @@ private slots:
         QVERIFY(fails({"logits", model_, "--tokens", "", "--npy", out}, 2, "a number is needed"));
         QVERIFY(fails({"run", model_, "-p", "x", "-ngl", "many"}, 2, "-ngl takes"));
         QVERIFY(fails({"run", model_, "-p", "x", "--kv", "f16,q5"}, 2, "--kv takes"));
+        QVERIFY(fails({"run", model_, "-p", "x", "--draft", "yes"}, 2, "--draft takes"));
+        QVERIFY(fails({"run", model_, "-p", "x", "--draft", "off", "--model-draft", model_}, 2,
+                      "does not go with"));
+        QVERIFY(fails({"budget", model_, "--draft", "mtp"}, 1, "no multi-token-prediction layer"));
         QVERIFY(fails({"run", "missing.gguf", "-p", "x"}, 1, "missing.gguf"));
         QVERIFY(fails({"logits", model_, "--tokens", "1,999", "--npy", out}, 1, "Token 999"));
         QVERIFY(!std::filesystem::exists(out));

@@ -70,6 +70,20 @@ private slots:
         QCOMPARE(drawn, std::set(sorted.begin(), sorted.begin() + 5));
     }
 
+    void topPReachesIntoALongFlatTail() {
+        // The first token holds half of the probability.
+        Floats logits(1001, 0);
+        logits[0] = std::log(1000.0F);
+        for (const auto& [topP, lowest, highest] :
+             {std::tuple(0.49F, 0, 0), {0.6F, 190, 201}, {0.999F, 980, 999}}) {
+            Sampler sampler(with(&Sampling::topP, topP));
+            text::Token last = 0;
+            for (int draw = 0; draw < 2000; ++draw) last = std::max(last, sampler.pick(logits, {}));
+            QVERIFY2(last >= lowest && last <= highest, qPrintable(QString::number(last)));
+        }
+        QCOMPARE(pick(with(&Sampling::topP, 0), Floats(1001, 3)), 0);
+    }
+
     void penalisesRecentTokens() {
         const Sampling greedy = with(&Sampling::temperature, 0);
         QCOMPARE(pick(with(&Sampling::repeatPenalty, 2, greedy), {3, 2}, {0}), 1);

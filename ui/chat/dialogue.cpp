@@ -15,6 +15,7 @@ chats::ReplyRecord changedRecord(const chats::ReplyRecord& original, chats::Endi
     record.ending = ending;
     record.failure.clear();
     record.tokensPerSecond = record.firstTokenSeconds = 0;
+    record.draftedTokens = record.acceptedTokens = 0;
     return record;
 }
 

@@ -149,6 +149,8 @@ void Replier::finish(const ChatSession::Outcome& outcome) {
         record.promptTokens =
             std::max(0, outcome.reply.promptTokens - static_cast<int>(turn_.startOdds.size()));
         record.cachedTokens = std::min(outcome.reply.cachedTokens, record.promptTokens);
+        record.draftedTokens = outcome.reply.draftedTokens;
+        record.acceptedTokens = outcome.reply.acceptedTokens;
         record.tokensPerSecond = outcome.reply.tokensPerSecond();
         record.firstTokenSeconds = outcome.reply.firstTokenSeconds;
     }

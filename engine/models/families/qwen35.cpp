@@ -4,6 +4,12 @@
 namespace qs::models {
 namespace {
 
+Hyperparameters read(const Keys& keys) {
+    Hyperparameters model = readDeltaHybrid(keys);
+    if (model.draftLayers > 0) model.predictionLayer.emplace(model.layers.back()).recurrent = false;
+    return model;
+}
+
 Value layer(Builder& b, Value hidden) {
     const Value normed = b.norm(hidden, "attn_norm");
     const AttentionStyle style = {.normalisesHeads = true, .gate = AttentionStyle::Gate::BesideQueries};
@@ -14,6 +20,6 @@ Value layer(Builder& b, Value hidden) {
 
 }  // namespace
 
-const Family qwen35 = {{"qwen35", "qwen35moe"}, readDeltaHybrid, layer};
+const Family qwen35 = {{"qwen35", "qwen35moe"}, read, layer};
 
 }  // namespace qs::models

@@ -4,6 +4,7 @@
 
 #include "chat/budget/adapter_list.h"
 #include "chat/budget/device_picker.h"
+#include "chat/budget/draft_picker.h"
 #include "chat/budget/memory_view.h"
 #include "chat/budget/planner.h"
 #include "chat/budget/stop_slider.h"
@@ -63,6 +64,7 @@ BudgetPanel::BudgetPanel(Planner& planner)
       context_(new StopSlider(tr("Context"), tr("Context length"),
                               tr("How much of the conversation the model can see. More takes more memory."))),
       more_(new QWidget(this)),
+      drafts_(new DraftPicker),
       adapters_(new AdapterList),
       memory_(new MemoryView),
       verdict_(new VerdictView),
@@ -79,6 +81,7 @@ BudgetPanel::BudgetPanel(Planner& planner)
     column->addWidget(device_);
     addSliders();
     addCacheChoices();
+    more_->layout()->addWidget(drafts_);
     more_->layout()->addWidget(adapters_);
     column->addWidget(memory_);
     column->addWidget(verdict_);
@@ -86,6 +89,7 @@ BudgetPanel::BudgetPanel(Planner& planner)
 
     connect(fit_, &QPushButton::clicked, &planner, &Planner::fitForMe);
     connect(device_, &DevicePicker::picked, &planner, &Planner::chooseDevice);
+    connect(drafts_, &DraftPicker::chosen, &planner, &Planner::chooseDrafting);
     connect(adapters_, &AdapterList::chosen, &planner, &Planner::chooseAdapters);
     connect(verdict_, &VerdictView::remedyChosen, &planner, &Planner::chooseRemedy);
     connect(verdict_, &VerdictView::grown, this, [this] { orderTabs(this); });
@@ -162,6 +166,7 @@ void BudgetPanel::showPlan() {
     showChosen(keys_, static_cast<int>(keys));
     showChosen(values_, static_cast<int>(values));
     showChosen(residency_, static_cast<int>(choice.residency));
+    drafts_->setDrafting(choice.drafting, planner_.hasPredictionLayer(), planner_.modelFolder());
     adapters_->setAdapters(choice.adapters, planner_.modelFolder());
 
     if (budget) {

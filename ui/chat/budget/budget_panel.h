@@ -11,6 +11,7 @@ namespace qs::ui {
 
 class AdapterList;
 class DevicePicker;
+class DraftPicker;
 class MemoryView;
 class Planner;
 class Segments;
@@ -46,6 +47,7 @@ private:
     Segments* keys_ = nullptr;
     Segments* values_ = nullptr;
     Segments* residency_ = nullptr;
+    DraftPicker* drafts_;
     AdapterList* adapters_;
     MemoryView* memory_;
     VerdictView* verdict_;

@@ -46,6 +46,7 @@ void Planner::setModel(ModelPtr model) {
     choice_ = fitted();
     choice_.length = length;
     choice_.adapters.clear();
+    choice_.drafting = {.ngrams = choice_.drafting.ngrams};
     publish();
     replan();
 }
@@ -89,6 +90,12 @@ void Planner::chooseAdapters(const std::vector<runtime::AdapterChoice>& adapters
     choose(choice);
 }
 
+void Planner::chooseDrafting(const runtime::Drafting& drafting) {
+    runtime::ContextOptions choice = choice_;
+    choice.drafting = drafting;
+    choose(choice);
+}
+
 void Planner::chooseLength(int tokens) {
     runtime::ContextOptions choice = choice_;
     choice.length = tokens;
@@ -115,7 +122,8 @@ runtime::ContextOptions Planner::fitted() const {
     runtime::ContextOptions options{.cache = choice_.cache,
                                     .device = choice_.device,
                                     .residency = choice_.residency,
-                                    .adapters = choice_.adapters};
+                                    .adapters = choice_.adapters,
+                                    .drafting = choice_.drafting};
     if (isCpuOnly()) options.gpuLayers = 0;
     return options;
 }

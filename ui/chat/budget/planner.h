@@ -33,6 +33,7 @@ public:
     void chooseLayers(int layers);
     void chooseCpuExperts(int layers);
     void chooseAdapters(const std::vector<runtime::AdapterChoice>& adapters);
+    void chooseDrafting(const runtime::Drafting& drafting);
     void chooseLength(int tokens);
     void chooseRemedy(runtime::ContextOptions options);
     /// Nothing is loaded while a slider is held, and there is no pause after it.
@@ -46,6 +47,7 @@ public:
     const runtime::Budget* budget() const { return budget_ ? &*budget_ : nullptr; }
     /// 0 for a model without experts, or while that is not known.
     int expertLayers() const { return budgeter_ ? budgeter_->expertLayers() : 0; }
+    bool hasPredictionLayer() const { return budgeter_ && budgeter_->hasPredictionLayer(); }
     QString modelFolder() const;
     /// Why there can be no budget; else empty.
     const QString& problem() const { return problem_; }

@@ -25,6 +25,9 @@ ReplyFacts::ReplyFacts(const chats::Message& message) {
         if (reply.tokensPerSecond > 0)
             facts << tr("%1 tok/s").arg(QLocale().toString(reply.tokensPerSecond, 'f', 1));
         facts << tr("first token %1").arg(fromUtf8(formatSeconds(reply.firstTokenSeconds)));
+        if (reply.draftedTokens > 0)
+            facts << tr("%1% of drafts accepted")
+                         .arg(numberText(int64_t{100} * reply.acceptedTokens / reply.draftedTokens));
     }
     line = joinFacts(facts);
 
@@ -33,6 +36,10 @@ ReplyFacts::ReplyFacts(const chats::Message& message) {
     if (reply.promptTokens > 0) {
         lines << tr("Prompt: %1 tokens, of which %2 were in the cache")
                      .arg(numberText(reply.promptTokens), numberText(reply.cachedTokens));
+    }
+    if (reply.draftedTokens > 0) {
+        lines << tr("Drafts: %1 tokens were guessed ahead, of which %2 were right")
+                     .arg(numberText(reply.draftedTokens), numberText(reply.acceptedTokens));
     }
     if (reply.sampling.seed)
         lines << tr("Temperature %1, seed %2")
