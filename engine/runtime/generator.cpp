@@ -200,7 +200,6 @@ Reply Generator::generate(const text::Tokenizer& tokenizer, const Prompt& prompt
     Reply reply;
     ReplyWriter writer(tokenizer, prompt, options, reply);
     std::vector<float> unpenalised;
-
     std::vector<Token> text;  // The prompt and the reply so far.
 
     const auto sample = [&](std::span<float> row) -> std::optional<Finish> {

@@ -27,7 +27,7 @@ struct Avx2 : Avx2Base<Avx2> {
         Ints pairs = {};
 
         QS_INLINE void add(int step, const Ints& codes, const Ints& bytes) {
-            constexpr int length = run == 0 ? 1 : run;
+            constexpr int length = run + (run == 0);
             unroll<2>([&](int h) QS_LAMBDA {
                 IntHalf left = codes.part[h];
                 IntHalf right = bytes.part[h];

@@ -47,10 +47,12 @@ QS_INLINE void addLines(typename V::Floats (&sums)[rows][vectors], const uint8_t
 
 /// How many vectors of each of some rows are summed at once. Few rows take more, to keep enough sums going.
 template <class V, int rows>
-constexpr int vectorsFor = smaller(keyTile / floatLanes,
-                                   V::attentionVectors*(V::attentionRows >= 4 * rows   ? 4
-                                                        : V::attentionRows >= 2 * rows ? 2
-                                                                                       : 1));
+constexpr int vectorsFor = [] {
+    int vectors = V::attentionVectors;
+    while (2 * vectors * rows <= V::attentionVectors * V::attentionRows && vectors < keyTile / floatLanes)
+        vectors *= 2;
+    return vectors;
+}();
 
 /// Of 16 positions from `at` on, in the block that holds `dimension`.
 template <class V, int bits>
