@@ -10,10 +10,11 @@
 //     scales<V>(span)        lane g holds the scale of group g
 //     offsets<V>(span)       likewise, if hasOffsets
 //
-// A format that looks its codes up may first fill its `Indices` in findIndices<V>(span, indices), which
-// codes() then takes too.
 // Decoding and every matrix kernel are built on those three. A float format provides load<V>(bytes) instead,
 // which gives 16 weights.
+//
+// A format that looks its codes up may first fill its `Indices` in findIndices<V>(span, indices), which
+// codes() then takes too.
 
 #include <array>
 
