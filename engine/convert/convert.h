@@ -4,13 +4,27 @@
 #include <vector>
 
 #include "base/progress.h"
-#include "gguf/metadata.h"
-#include "quant/types.h"
+#include "gguf/file.h"
 
 namespace qs::convert {
 
 /// The types that convertFolder() writes.
 std::vector<quant::Type> outputTypes();
+
+/// The GGUF file that a folder becomes.
+struct Plan {
+    gguf::Metadata metadata;
+    std::vector<gguf::Tensor> tensors;  ///< As gguf::File will list them.
+    uint64_t bytes = 0;                 ///< The file's exact size.
+    /// The type of most of the checkpoint's weights. Converting to it loses nothing.
+    quant::Type sourceType = quant::Type::F32;
+    /// What is left out or changed, in sentences for the user.
+    std::vector<std::string> notes;
+};
+
+/// What convertFolder() would write. It makes the same checks, but reads no weights and writes nothing.
+Plan planFolder(const std::filesystem::path& folder, quant::Type type = quant::Type::F16,
+                const Progress& progress = {});
 
 struct Result {
     std::string architecture;
