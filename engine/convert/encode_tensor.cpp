@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "base/parallel.h"
+#include "encode/encode.h"
 
 namespace qs::convert {
 namespace {
@@ -55,7 +56,7 @@ void encodeTensor(const TensorRule& rule, const SourceTensor& source, quant::Typ
                     "The tensor {} holds NaN or values too large for {}. Convert to BF16 or F32 instead.",
                     rule.source, target.name);
             }
-            target.encode(weights.data(), &batch[target.bytesFor(begin * columns)], weights.size());
+            encode::encodeRows(type, weights, weights.size(), {}, &batch[target.bytesFor(begin * columns)]);
         });
         source.file->throwIfChanged();
         sink(batch);

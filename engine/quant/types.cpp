@@ -102,10 +102,9 @@ void swapBytes(uint8_t* block) {
 template <class Format>
 constexpr TypeInfo describe() {
     constexpr Layout layout = Format::layout;
-    TypeInfo entry = {layout.type,       layout.name, layout.blockSize,  layout.blockBytes,
-                      decode<V, Format>, nullptr,     swapBytes<Format>, nullptr};
+    TypeInfo entry = {layout.type,       layout.name,       layout.blockSize, layout.blockBytes,
+                      decode<V, Format>, swapBytes<Format>, nullptr};
     if constexpr (IsBlockFormat<Format>) entry.coding = &codingOf<Format>;
-    if constexpr (requires { Format::encode; }) entry.encode = Format::encode;
     return entry;
 }
 

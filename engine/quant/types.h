@@ -38,8 +38,6 @@ struct TypeInfo {
     uint32_t blockSize;  ///< Weights in a block.
     uint32_t blockBytes;
     Unpack decode;
-    /// The reverse; null for types that we do not write.
-    void (*encode)(const float* weights, uint8_t* blocks, size_t count);
     /// Turns one big-endian block into a little-endian one, in place.
     void (*swapBytes)(uint8_t* block);
     const Coding* coding;  ///< Null for plain numbers.

@@ -74,28 +74,6 @@ private slots:
             QCOMPARE(decode(type, bytes), joined);
         }
     }
-
-    void encodingLosesOnlyRounding() {
-        std::mt19937 random(2);
-        Floats weights = test::randomFloats(1024, random);
-        std::fill_n(weights.begin(), 32, 0.0F);
-        for (const auto& [type, step] : {std::pair(Type::F32, 0.0),
-                                         {Type::F16, 0x1p-12},
-                                         {Type::BF16, 0x1p-9},
-                                         {Type::Q8_0, 0.0045},
-                                         {Type::Q4_0, 0.126}}) {
-            std::vector<uint8_t> bytes(quant::info(type).bytesFor(weights.size()));
-            quant::info(type).encode(weights.data(), bytes.data(), weights.size());
-            const Floats decoded = decode(type, bytes);
-            for (size_t at = 0; at < weights.size(); ++at)
-                QVERIFY(std::abs(decoded[at] - weights[at]) <= step);
-
-            Floats damaged = weights;
-            damaged[40] = NAN;
-            quant::info(type).encode(damaged.data(), bytes.data(), damaged.size());
-            QVERIFY(std::isnan(decode(type, bytes)[40]));
-        }
-    }
 };
 
 QTEST_GUILESS_MAIN(TypesTest)

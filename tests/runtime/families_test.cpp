@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "encode/encode.h"
 #include "support/family_models.h"
 #include "support/golden_logits.h"
 #include "support/support.h"
@@ -35,7 +36,7 @@ Change fill(const std::string& ending, float value) {
             if (!tensor.name.ends_with(ending)) continue;
             const quant::TypeInfo& type = quant::info(tensor.type);
             const Floats values(tensor.bytes.size() / type.blockBytes, value);
-            type.encode(values.data(), tensor.bytes.data(), values.size());
+            encode::encodeRows(tensor.type, values, values.size(), {}, tensor.bytes.data());
         }
     };
 }

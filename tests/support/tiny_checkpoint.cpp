@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
-#include "quant/types.h"
+#include "encode/encode.h"
 
 namespace qs::test {
 namespace {
@@ -105,8 +105,8 @@ Files TinyCheckpoint::files() const {
         const size_t shard = weightMap.size() % shards;
         const auto begin = static_cast<qint64>(data[shard].size());
         data[shard].resize(begin + type.bytesFor(tensor.values.size()));
-        type.encode(tensor.values.data(), reinterpret_cast<uint8_t*>(&data[shard][begin]),
-                    tensor.values.size());
+        encode::encodeRows(type.type, tensor.values, tensor.values.size(), {},
+                           reinterpret_cast<uint8_t*>(&data[shard][begin]));
         QJsonArray shape;
         for (const uint64_t dimension : tensor.shape) shape << static_cast<qint64>(dimension);
         headers[shard][name.c_str()] =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "encode/encode.h"
 #include "gguf/writer.h"
 
 namespace qs::test {
@@ -74,10 +75,12 @@ std::vector<float> randomFloats(size_t count, std::mt19937& random) {
 std::vector<uint8_t> randomWeights(Type type, size_t count, float spread, std::mt19937& random) {
     const quant::TypeInfo& info = quant::info(type);
     std::vector<uint8_t> bytes(info.bytesFor(count));
-    if (info.encode) {
+    // The golden logits rest on these types being rounded, and on the rest being random blocks.
+    constexpr Type rounded[] = {Type::F32, Type::F16, Type::BF16, Type::Q8_0, Type::Q4_0};
+    if (std::ranges::count(rounded, type)) {
         std::vector<float> weights = randomFloats(count, random);
         for (float& weight : weights) weight *= spread * std::sqrt(3.0F);
-        info.encode(weights.data(), bytes.data(), count);
+        encode::encodeRows(type, weights, count, {}, bytes.data());
         return bytes;
     }
     const auto pool = blocksNear(info, spread, random);

@@ -4,6 +4,7 @@
 
 #include "compare/sample_text.h"
 #include "compare/variant.h"
+#include "encode/encode.h"
 #include "support/support.h"
 #include "support/tiny_model.h"
 
@@ -18,7 +19,7 @@ void recode(TinyTensor& tensor, quant::Type type, Change change) {
     for (float& weight : weights) weight = change(weight);
     tensor.type = type;
     tensor.bytes.resize(quant::info(type).bytesFor(weights.size()));
-    quant::info(type).encode(weights.data(), tensor.bytes.data(), weights.size());
+    encode::encodeRows(type, weights, weights.size(), {}, tensor.bytes.data());
 }
 
 inline TinyModel quantized(TinyModel model, quant::Type type) {

@@ -11,7 +11,6 @@ struct F32 {
     QS_INLINE static auto load(const uint8_t* bytes) {
         return V::loadFloats(bytes);
     }
-    static void encode(const float* weights, uint8_t* blocks, size_t count);
 };
 
 struct F16 {
@@ -20,7 +19,6 @@ struct F16 {
     QS_INLINE static auto load(const uint8_t* bytes) {
         return V::loadHalves(bytes);
     }
-    static void encode(const float* weights, uint8_t* blocks, size_t count);
 };
 
 struct BF16 {
@@ -29,7 +27,6 @@ struct BF16 {
     QS_INLINE static auto load(const uint8_t* bytes) {
         return V::loadBfloats(bytes);
     }
-    static void encode(const float* weights, uint8_t* blocks, size_t count);
 };
 
 struct F8_E4M3 {

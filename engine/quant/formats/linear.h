@@ -37,7 +37,6 @@ struct NibbleBlocks : BlockFormat<32, withOffset ? 0 : 1 << (bits - 1), (1 << bi
 
 struct Q4_0 : NibbleBlocks<4, false> {
     static constexpr Layout layout = {Type::Q4_0, "Q4_0", 32, bytes, fields};
-    static void encode(const float* weights, uint8_t* blocks, size_t count);
 };
 struct Q4_1 : NibbleBlocks<4, true> {
     static constexpr Layout layout = {Type::Q4_1, "Q4_1", 32, bytes, fields};
@@ -67,7 +66,6 @@ struct ByteBlocks : SignedFormat<32, 128, 255> {
 
 struct Q8_0 : ByteBlocks<2> {
     static constexpr Layout layout = {Type::Q8_0, "Q8_0", 32, bytes, {Field{0}, noField}};
-    static void encode(const float* weights, uint8_t* blocks, size_t count);
 };
 struct Q8_1 : ByteBlocks<4> {
     static constexpr Layout layout = {Type::Q8_1, "Q8_1", 32, bytes, {Field{0, 2, 2}, noField}};

@@ -1,11 +1,13 @@
-#include "quant/formats/linear.h"
+#include "encode/encode.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.h"
 #include "base/half.h"
+#include "quant/formats/linear.h"
 
-namespace qs::quant {
+namespace qs::encode {
 namespace {
 
 constexpr int blockSize = 32;
@@ -27,9 +29,8 @@ float storeScale(float scale, uint8_t* block) {
     return std::isnormal(scale) ? 1 / scale : 0;
 }
 
-}  // namespace
-
-void Q4_0::encode(const float* weights, uint8_t* blocks, size_t count) {
+void encodeQ4_0(const float* weights, uint8_t* blocks, size_t count) {
+    constexpr int bytes = quant::Q4_0::bytes, zero = 8, maxCode = 15, nibblesAt = 2;
     for (const float* end = weights + count; weights < end; weights += blockSize, blocks += bytes) {
         // The extreme takes code 0, which lies one step further from zero than code 15.
         const float inverse = storeScale(extremeOf(weights) / -zero, blocks);
@@ -41,7 +42,8 @@ void Q4_0::encode(const float* weights, uint8_t* blocks, size_t count) {
     }
 }
 
-void Q8_0::encode(const float* weights, uint8_t* blocks, size_t count) {
+void encodeQ8_0(const float* weights, uint8_t* blocks, size_t count) {
+    constexpr int bytes = quant::Q8_0::bytes;
     for (const float* end = weights + count; weights < end; weights += blockSize, blocks += bytes) {
         const float inverse = storeScale(std::abs(extremeOf(weights)) / 127, blocks);
         for (int index = 0; index < blockSize; ++index) {
@@ -51,4 +53,40 @@ void Q8_0::encode(const float* weights, uint8_t* blocks, size_t count) {
     }
 }
 
-}  // namespace qs::quant
+template <uint16_t (*narrow)(float)>
+void encodeNarrow(const float* weights, uint8_t* blocks, size_t count) {
+    for (size_t index = 0; index < count; ++index) {
+        const uint16_t bits = narrow(weights[index]);
+        std::memcpy(blocks + 2 * index, &bits, sizeof bits);
+    }
+}
+
+void copyFloats(const float* weights, uint8_t* blocks, size_t count) {
+    std::memcpy(blocks, weights, count * sizeof(float));
+}
+
+using Encoder = void (*)(const float* weights, uint8_t* blocks, size_t count);
+
+Encoder findEncoder(quant::Type type) {
+    using enum quant::Type;
+    if (type == F32) return copyFloats;
+    if (type == F16) return encodeNarrow<floatToHalf>;
+    if (type == BF16) return encodeNarrow<floatToBfloat>;
+    if (type == Q8_0) return encodeQ8_0;
+    return type == Q4_0 ? encodeQ4_0 : nullptr;
+}
+
+}  // namespace
+
+bool canEncode(quant::Type type) {
+    return findEncoder(type) != nullptr;
+}
+
+void encodeRows(quant::Type type, std::span<const float> weights, size_t /*columns*/,
+                std::span<const float> /*importance*/, uint8_t* blocks) {
+    const Encoder encoder = findEncoder(type);
+    if (!encoder) throw Error("Quantscope cannot write {}.", quant::info(type).name);
+    encoder(weights.data(), blocks, weights.size());
+}
+
+}  // namespace qs::encode
