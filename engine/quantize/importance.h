@@ -8,13 +8,16 @@
 #include <vector>
 
 #include "base/progress.h"
+#include "gguf/file.h"
 
 namespace qs::quantize {
 
 /// What one weight tensor was multiplied by.
 struct InputSums {
     std::vector<float> squares;  ///< Summed over inputs: [columns, matrices], with a matrix per expert.
-    std::vector<float> counts;   ///< Inputs seen by each matrix.
+    /// Inputs seen by each matrix. The legacy form has one count for all, so only the weight tells its
+    /// columns.
+    std::vector<float> counts;
 
     /// Each column's mean square, in the same order; 1 for a matrix that saw nothing.
     std::vector<float> means() const;
@@ -24,11 +27,23 @@ struct Importance {
     std::map<std::string, InputSums> tensors;  ///< By the weight's name.
     std::vector<std::string> datasets;
     uint32_t chunks = 0;
-    uint32_t chunkTokens = 0;
+    uint32_t chunkTokens = 0;  ///< 0 if the file does not tell.
+    std::string model = {};    ///< The name of the model that it was measured on; llama.cpp records none.
+
+    /// Null unless there are sums of that name, with one for each column of each of the weight's matrices.
+    const InputSums* find(const gguf::Tensor& weight) const;
 };
 
-/// Reads the GGUF form or the legacy one.
+/// What shows that the matrix was made for a model of another shape; empty if nothing does.
+std::string whyForeign(const Importance& importance, const gguf::File& model);
+
+/// Reads the GGUF form or the legacy one. Every value is then finite and not negative.
 Importance readImportance(const std::filesystem::path& path);
+/// By the file's first bytes.
+bool isLegacyImportance(const std::filesystem::path& path);
 void writeImportance(const Importance& importance, const std::filesystem::path& path);
+
+/// The weight that a tensor of the GGUF form holds the squares of; empty for any other.
+std::string_view weightOfSquares(std::string_view tensorName);
 
 }  // namespace qs::quantize
