@@ -1,8 +1,6 @@
 #include "base/mapped_file.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,11 +10,12 @@
 #include <cstring>
 #include <fstream>
 #include <mutex>
-#include <thread>
 
 #include "base/arithmetic.h"
-#include "base/error.h"
+#include "base/input_file.h"
+#include "base/sha256.h"
 #include "base/units.h"
+#include "base/utf8.h"
 
 namespace qs {
 namespace {
@@ -74,94 +73,102 @@ int claimGuard(const uint8_t* begin, size_t size) {
     return -1;
 }
 
-int64_t modificationTime(const struct stat& status) {
-    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-}
-
-std::string stampOf(const struct stat& status) {
-    return fmt::format("{}:{}:{}:{}:{}.{}", status.st_dev, status.st_ino, status.st_size,
-                       modificationTime(status), status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-Error cannotOpen(const std::filesystem::path& path, const std::string& reason) {
-    return Error("Cannot open {}: {}.", path.string(), reason);
+/// One file goes by its own stamp, and several by a digest of theirs.
+template <class StampOf>
+std::string joinStamps(const std::vector<MappedFile::Part>& parts, uint64_t size, StampOf stampOf) {
+    if (parts.size() == 1 && parts[0].file->size() == size) return std::invoke(stampOf, *parts[0].file);
+    std::string stamps = std::to_string(size);
+    for (const auto& [file, offset] : parts)
+        stamps += fmt::format(" {}@{}", std::invoke(stampOf, *file), offset);
+    return sha256Of(stamps);
 }
 
 }  // namespace
 
-MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
-    // Non-blocking, so that a named pipe is refused below instead of waited for.
-    descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor_ < 0) throw cannotOpen(path_, std::strerror(errno));
-    const auto fail = [this](const std::string& reason) {
-        close(descriptor_);
-        throw cannotOpen(path_, reason);
-    };
-    struct stat status = {};
-    if (fstat(descriptor_, &status) != 0) fail(std::strerror(errno));
-    if (S_ISDIR(status.st_mode)) fail(message("it is a folder, not a file"));
-    if (!S_ISREG(status.st_mode)) fail(message("it is not a regular file"));
-    size_ = status.st_size;
-    modified_ = modificationTime(status);
-    stamp_ = stampOf(status);
-    if (size_ == 0) return;
+MappedFile::MappedFile(const std::filesystem::path& path)
+    : path_(path), parts_{{std::make_shared<const InputFile>(path)}}, size_(parts_[0].file->size()) {
+    map();
+}
 
-    void* mapping = mmap(nullptr, size_, PROT_READ, MAP_SHARED, descriptor_, 0);
-    if (mapping == MAP_FAILED) fail(std::strerror(errno));
+MappedFile::MappedFile(std::filesystem::path path, std::vector<Part> parts, uint64_t size)
+    : path_(std::move(path)), parts_(std::move(parts)), size_(size) {
+    map();
+}
+
+void MappedFile::map() {
+    stamp_ = joinStamps(parts_, size_, &InputFile::stamp);
+    if (size_ == 0) return;
+    const bool single = parts_.size() == 1 && parts_[0].file->size() == size_;
+    void* mapping = single ? mmap(nullptr, size_, PROT_READ, MAP_SHARED, parts_[0].file->descriptor(), 0)
+                           : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) throw cannotOpen(path_, std::strerror(errno));
+    const auto fail = [&](const std::filesystem::path& path, const std::string& reason) {
+        munmap(mapping, size_);
+        throw cannotOpen(path, reason);
+    };
+    for (const auto& [file, offset] : parts_) {
+        if (single || file->size() == 0) continue;
+        if (offset > size_ || file->size() > size_ - offset) fail(file->path(), message("it is too long"));
+        if (mmap(static_cast<uint8_t*>(mapping) + offset, file->size(), PROT_READ, MAP_SHARED | MAP_FIXED,
+                 file->descriptor(), 0) == MAP_FAILED) {
+            fail(file->path(), std::strerror(errno));
+        }
+    }
     data_ = static_cast<const uint8_t*>(mapping);
     guard_ = claimGuard(data_, size_);
-    if (guard_ < 0) {
-        munmap(mapping, size_);
-        fail(message("{} files are open already", guards.size()));
-    }
+    if (guard_ < 0) fail(path_, message("{} files are open already", guards.size()));
 }
 
 MappedFile::~MappedFile() {
-    if (data_) {
-        guards[guard_].begin = nullptr;
-        // In steps, as other threads cannot allocate while gigabytes of pages are being unmapped.
-        constexpr size_t step = 64 << 20;
-        for (size_t at = 0; at < size_; at += step)
-            munmap(const_cast<uint8_t*>(data_) + at, std::min(step, size_ - at));
-        guards[guard_].taken = false;
-    }
-    close(descriptor_);
+    if (!data_) return;
+    guards[guard_].begin = nullptr;
+    // In steps, as other threads cannot allocate while gigabytes of pages are being unmapped.
+    constexpr size_t step = 64 << 20;
+    for (size_t at = 0; at < size_; at += step)
+        munmap(const_cast<uint8_t*>(data_) + at, std::min(step, size_ - at));
+    guards[guard_].taken = false;
 }
 
 std::string MappedFile::currentStamp() const {
-    using namespace std::chrono;
-    constexpr milliseconds tick(20);
-    struct stat status = {};
-    if (fstat(descriptor_, &status) != 0) throw cannotOpen(path_, std::strerror(errno));
-    const auto age = system_clock::now().time_since_epoch() - seconds(status.st_ctim.tv_sec) -
-                     nanoseconds(status.st_ctim.tv_nsec);
-    if (abs(age) < tick) std::this_thread::sleep_for(tick - age);
-    return stampOf(status);
+    return joinStamps(parts_, size_, &InputFile::currentStamp);
 }
 
 bool MappedFile::isReplaced() const {
-    struct stat opened = {};
-    struct stat named = {};
-    return fstat(descriptor_, &opened) != 0 || stat(path_.c_str(), &named) != 0 ||
-           opened.st_dev != named.st_dev || opened.st_ino != named.st_ino;
+    return std::ranges::any_of(parts_, [](const Part& part) { return part.file->isReplaced(); });
 }
 
-void MappedFile::throwIfChanged() const {
-    struct stat status = {};
-    if ((guard_ >= 0 && guards[guard_].faulted) || fstat(descriptor_, &status) != 0 ||
-        static_cast<size_t>(status.st_size) != size_ || modificationTime(status) != modified_) {
-        throw Error("{} changed on disk, or became unreadable, while it was open. Open it again.",
-                    path_.string());
-    }
+void MappedFile::throwIfChanged(std::span<const uint8_t> range) const {
+    const bool faulted = guard_ >= 0 && guards[guard_].faulted;
+    // A fault anywhere zeroes all that follows it, and the part to blame may lie outside the range.
+    if (faulted || range.empty()) range = bytes();
+    const uint64_t begin = range.data() - data_;
+    auto part = std::ranges::upper_bound(parts_, begin, {}, &Part::offset);
+    if (part != parts_.begin()) --part;
+    for (; part != parts_.end() && part->offset <= begin + range.size(); ++part) part->file->throwIfChanged();
+    if (faulted) throw changedOnDisk(path_);
 }
 
-void MappedFile::release(std::span<const uint8_t> part) const {
-    const uint8_t* first = std::clamp(part.data(), data_, data_ + size_, std::less());
-    const uint8_t* last = std::clamp(part.data() + part.size(), data_, data_ + size_, std::less());
+void MappedFile::release(std::span<const uint8_t> range) const {
+    const uint8_t* first = std::clamp(range.data(), data_, data_ + size_, std::less());
+    const uint8_t* last = std::clamp(range.data() + range.size(), data_, data_ + size_, std::less());
     if (first == last) return;
     const size_t begin = roundUp(first - data_, pageSize);
     const size_t end = (last - data_) / pageSize * pageSize;
     if (begin < end) madvise(const_cast<uint8_t*>(data_) + begin, end - begin, MADV_DONTNEED);
+}
+
+void MappedFile::stream(std::span<const uint8_t> range,
+                        const std::function<void(std::span<const uint8_t>)>& onPiece) const {
+    constexpr size_t step = 8 << 20;
+    while (!range.empty()) {
+        const std::span<const uint8_t> piece = range.first(std::min(step, range.size()));
+        onPiece(piece);
+        throwIfChanged(piece);
+        // A fault maps the pages around it too, so some before the piece have come back.
+        const size_t behind = std::min<size_t>(piece.data() - data_, step);
+        release({piece.data() - behind, behind + piece.size()});
+        range = range.subspan(piece.size());
+    }
 }
 
 void bringIntoRam(std::span<const uint8_t> bytes) {
@@ -185,6 +192,19 @@ std::string readFile(const std::filesystem::path& path, size_t limit) {
     }
     if (stream.bad()) throw cannotOpen(path, std::strerror(errno));
     return bytes;
+}
+
+std::string readText(const std::filesystem::path& path, size_t limit) {
+    const std::string bytes = readFile(path, limit);
+    std::string text;
+    for (std::string_view rest = withoutByteOrderMark(bytes); !rest.empty();) {
+        const Character character = firstCharacter(rest);
+        if (!character.valid || character.code == 0)
+            throw Error("{} is not UTF-8 text. Save it as UTF-8.", path.string());
+        if (!rest.starts_with("\r\n")) text += rest.substr(0, character.length);
+        rest.remove_prefix(character.length);
+    }
+    return text;
 }
 
 }  // namespace qs

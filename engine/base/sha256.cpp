@@ -37,16 +37,13 @@ std::string sha256Of(std::string_view bytes) {
     return hash.finish();
 }
 
-std::string sha256OfMapping(const MappedFile& file, const std::function<void(uint64_t)>& onStep) {
-    constexpr size_t step = 8 << 20;
+std::string sha256OfMapping(const MappedFile& file, std::span<const uint8_t> range,
+                            const std::function<void(uint64_t)>& onStep) {
     Sha256 hash;
-    for (std::string_view rest = file.text(); !rest.empty();) {
-        const std::string_view piece = rest.substr(0, step);
+    file.stream(range, [&](std::span<const uint8_t> piece) {
         hash.add(piece);
-        file.throwIfChanged();
         onStep(piece.size());
-        rest.remove_prefix(piece.size());
-    }
+    });
     return hash.finish();
 }
 
@@ -54,8 +51,9 @@ std::string sha256OfFile(const std::filesystem::path& path, const Progress& prog
                          const std::string& stage) {
     const MappedFile file(path);
     uint64_t done = 0;
-    return sha256OfMapping(
-        file, [&](uint64_t bytes) { progress.update(stage, done += bytes, file.text().size()); });
+    return sha256OfMapping(file, file.bytes(), [&](uint64_t bytes) {
+        progress.update(stage, done += bytes, file.text().size());
+    });
 }
 
 }  // namespace qs

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,9 @@ public:
     Sha256();
 
     void add(std::string_view bytes);
+    void add(std::span<const uint8_t> bytes) {
+        add({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    }
     /// The digest as 64 lower-case hex digits. Nothing can be added afterwards.
     std::string finish();
 
@@ -27,8 +31,10 @@ std::string sha256Of(std::string_view bytes);
 
 class MappedFile;
 
-/// The digest of an open file. `onStep` is told the size of each piece as it is done, and may throw.
-std::string sha256OfMapping(const MappedFile& file, const std::function<void(uint64_t bytes)>& onStep);
+/// The digest of `range` in an open file. `onStep` is told the size of each piece as it is done, and may
+/// throw.
+std::string sha256OfMapping(const MappedFile& file, std::span<const uint8_t> range,
+                            const std::function<void(uint64_t bytes)>& onStep);
 
 /// The digest of a whole file; progress is reported under `stage`.
 std::string sha256OfFile(const std::filesystem::path& path, const Progress& progress = {},

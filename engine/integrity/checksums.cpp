@@ -34,7 +34,7 @@ Checksums computeChecksums(const gguf::File& file, const Progress& progress, con
         Checksum& checksum = checksums[index];
         if (!checksum.sha256.empty()) return;
         const MappedFile& mapping = *file.shard(index).mapping;
-        checksum.sha256 = sha256OfMapping(mapping, [&](uint64_t bytes) {
+        checksum.sha256 = sha256OfMapping(mapping, mapping.bytes(), [&](uint64_t bytes) {
             const std::lock_guard lock(reporting);
             progress.update(stage, done += bytes, total);
         });
