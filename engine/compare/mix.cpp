@@ -5,13 +5,8 @@
 namespace qs::compare {
 namespace {
 
-constexpr size_t pieceBytes = 8 << 20;
-
 gguf::Metadata metadataOf(const gguf::File& mix) {
-    gguf::Metadata metadata;
-    for (const auto& [key, value] : mix.metadata().entries()) {
-        if (!key.starts_with("split.")) metadata.set(key, value);
-    }
+    gguf::Metadata metadata = gguf::withoutSplitKeys(mix.metadata());
     std::vector<std::string> names;
     for (const auto& source : mix.sources()) names.push_back(source->path().filename().string());
     if (!names.empty()) metadata.set("quantscope.mix.sources", gguf::Value::array(names));
@@ -43,15 +38,7 @@ void saveMix(const gguf::File& mix, const std::filesystem::path& path, const Pro
     for (const auto& source : mix.sources()) source->refuseToOverwrite(path);
     if (mix.bigEndian()) throw Error("{} is big-endian, so it cannot be saved.", mix.path().string());
     gguf::Writer writer(metadataOf(mix));
-    for (const gguf::Tensor& tensor : mix.tensors()) {
-        const std::span<const uint8_t> bytes = mix.data(tensor);
-        writer.addTensor(tensor.name, tensor.shape, tensor.type->type,
-                         [&mix, bytes](const gguf::Writer::Sink& sink) {
-                             for (size_t at = 0; at < bytes.size(); at += pieceBytes)
-                                 sink(bytes.subspan(at, std::min(pieceBytes, bytes.size() - at)));
-                             mix.throwIfChanged();
-                         });
-    }
+    for (const gguf::Tensor& tensor : mix.tensors()) writer.copyTensor(mix, tensor);
     writer.write(path, progress);
 }
 

@@ -20,7 +20,7 @@ std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
     return std::shared_ptr<const File>(new File(path));
 }
 
-File::File(const std::filesystem::path& path) : path_(path) {
+File::File(const std::filesystem::path& path) : path_(path), fileName_(path.filename()) {
     shards_ = readShardSet(path, problems_);
     for (uint32_t index = 0; index < shards_.size(); ++index) {
         Shard& shard = shards_[index];
@@ -33,11 +33,8 @@ File::File(const std::filesystem::path& path) : path_(path) {
     }
 
     std::vector<std::string> repeated;
-    tensorsByName_.reserve(tensors_.size());
-    for (const Tensor& tensor : tensors_) {
-        if (tensorsByName_.emplace(tensor.name, &tensor).second) continue;
-        repeated.push_back(fmt::format("{} ({})", tensor.name, shards_[tensor.shard].fileName()));
-    }
+    for (const Tensor* tensor : indexTensors())
+        repeated.push_back(fmt::format("{} ({})", tensor->name, shards_[tensor->shard].fileName()));
     if (!repeated.empty()) {
         problems_.push_back(
             message("Duplicate tensor names: {}. Download the model again.", listNames(repeated)));
@@ -45,6 +42,28 @@ File::File(const std::filesystem::path& path) : path_(path) {
 }
 
 File::~File() = default;
+
+std::vector<const Tensor*> File::indexTensors() {
+    std::vector<const Tensor*> repeated;
+    tensorsByName_.reserve(tensors_.size());
+    for (const Tensor& tensor : tensors_) {
+        if (!tensorsByName_.emplace(tensor.name, &tensor).second) repeated.push_back(&tensor);
+    }
+    return repeated;
+}
+
+std::shared_ptr<File> File::draft() const {
+    std::shared_ptr<File> copy(new File(*this));
+    copy->tensorsByName_.clear();
+    return copy;
+}
+
+std::shared_ptr<const File> File::withMetadata(Metadata metadata) const {
+    const std::shared_ptr<File> changed = draft();
+    changed->shards_[0].metadata = std::move(metadata);
+    changed->indexTensors();
+    return changed;
+}
 
 std::vector<std::filesystem::path> File::shardPaths() const {
     std::vector<std::filesystem::path> paths;
@@ -127,7 +146,7 @@ std::span<const uint8_t> File::blocks(const Tensor& tensor, uint64_t first, uint
 std::vector<uint8_t> File::copyBlocks(const Tensor& tensor, uint64_t first, uint64_t count) const {
     const std::span<const uint8_t> source = blocks(tensor, first, count);
     std::vector<uint8_t> copy(source.begin(), source.end());
-    shards_[tensor.shard].mapping->throwIfChanged();
+    shards_[tensor.shard].mapping->throwIfChanged(source);
     if (bigEndian()) {
         for (size_t at = 0; at < copy.size(); at += tensor.type->blockBytes)
             tensor.type->swapBytes(&copy[at]);
@@ -141,7 +160,7 @@ void File::decode(const Tensor& tensor, uint64_t first, std::span<float> out) co
         tensor.type->decode(copyBlocks(tensor, first, out.size()).data(), out.data(), out.size());
     } else {
         tensor.type->decode(source.data(), out.data(), out.size());
-        shards_[tensor.shard].mapping->throwIfChanged();
+        shards_[tensor.shard].mapping->throwIfChanged(source);
     }
 }
 

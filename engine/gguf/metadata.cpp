@@ -33,6 +33,13 @@ void Metadata::set(std::string key, Value value) {
     }
 }
 
+void Metadata::erase(const std::string& key) {
+    const auto erased = positions_.extract(key);
+    if (!erased) return;
+    entries_.erase(entries_.begin() + static_cast<ptrdiff_t>(erased.mapped()));
+    for (auto& [other, position] : positions_) position -= position > erased.mapped();
+}
+
 std::optional<int64_t> Metadata::integer(std::string_view key) const {
     return readScalar<int64_t>(*this, key, &Value::integer);
 }

@@ -76,6 +76,7 @@ public:
     const Value* find(std::string_view key) const;
     /// Adds or replaces.
     void set(std::string key, Value value);
+    void erase(const std::string& key);
 
     /// Empty if the key is absent; an Error names a key that holds something else.
     std::optional<int64_t> integer(std::string_view key) const;

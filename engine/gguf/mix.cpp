@@ -6,7 +6,8 @@
 namespace qs::gguf {
 
 std::shared_ptr<const File> File::mixedWith(const File& donor, const std::vector<std::string>& names) const {
-    const std::shared_ptr<File> mix(new File());
+    const std::shared_ptr<File> mix = draft();
+    mix->sources_.clear();
     for (const File* part : {this, &donor}) {
         if (!part->problems().empty())
             throw Error("{} cannot be mixed. {}", part->path().filename().string(), part->problems().front());
@@ -17,9 +18,6 @@ std::shared_ptr<const File> File::mixedWith(const File& donor, const std::vector
             if (std::ranges::count(mix->sources_, source) == 0) mix->sources_.push_back(source);
         }
     }
-    mix->path_ = path_;
-    mix->shards_ = shards_;
-    mix->tensors_ = tensors_;
     for (const std::string& name : names) {
         const Tensor* own = find(name);
         const Tensor* given = donor.find(name);
@@ -28,7 +26,7 @@ std::shared_ptr<const File> File::mixedWith(const File& donor, const std::vector
         Tensor& swapped = mix->tensors_[own - tensors_.data()] = *given;
         swapped.shard = mix->adopt(donor.shards_[given->shard]);
     }
-    for (const Tensor& tensor : mix->tensors_) mix->tensorsByName_.emplace(tensor.name, &tensor);
+    mix->indexTensors();
     return mix;
 }
 

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/output_file.h"
 #include "gguf/layout.h"
+#include "gguf/shard.h"
 
 namespace qs::gguf {
 namespace {
@@ -30,7 +31,30 @@ void appendValue(std::string& bytes, const Value& value) {
     }
 }
 
+void appendEntry(std::string& bytes, std::string_view name, std::span<const uint64_t> shape, quant::Type type,
+                 uint64_t offset) {
+    appendString(bytes, name);
+    append<uint32_t>(bytes, shape.size());
+    for (const uint64_t dimension : shape) append(bytes, dimension);
+    append(bytes, type);
+    append(bytes, offset);
+}
+
+void streamSwapped(const File& file, const Tensor& tensor, const Writer::Sink& sink) {
+    const uint64_t step = uint64_t{tensor.type->blockSize} << 14;
+    const MappedFile& mapping = *file.shard(tensor.shard).mapping;
+    for (uint64_t first = 0; first < tensor.elements(); first += step) {
+        sink(file.copyBlocks(tensor, first, std::min(step, tensor.elements() - first)));
+        mapping.release(file.data(tensor).first(tensor.type->bytesFor(first)));
+    }
+}
+
 }  // namespace
+
+Metadata withoutSplitKeys(Metadata metadata) {
+    for (const char* key : {"split.no", "split.count", "split.tensors.count"}) metadata.erase(key);
+    return metadata;
+}
 
 Writer::Writer(Metadata metadata) : metadata_(std::move(metadata)), alignment_(alignmentOf(metadata_)) {}
 
@@ -49,6 +73,14 @@ void Writer::addTensor(std::string name, std::vector<uint64_t> shape, quant::Typ
     dataBytes_ += roundUp(bytes, alignment_);
 }
 
+void Writer::copyTensor(const File& file, const Tensor& tensor) {
+    const std::span<const uint8_t> bytes = file.data(tensor);
+    addTensor(tensor.name, tensor.shape, tensor.type->type, [&file, &tensor, bytes](const Sink& sink) {
+        if (file.bigEndian()) return streamSwapped(file, tensor, sink);
+        file.shard(tensor.shard).mapping->stream(bytes, sink);
+    });
+}
+
 std::string Writer::header() const {
     std::string bytes(magic);
     append(bytes, newestVersion);
@@ -59,13 +91,7 @@ std::string Writer::header() const {
         if (value.isArray()) append(bytes, ValueType::Array);
         appendValue(bytes, value);
     }
-    for (const Entry& entry : entries_) {
-        appendString(bytes, entry.name);
-        append<uint32_t>(bytes, entry.shape.size());
-        for (const uint64_t dimension : entry.shape) append(bytes, dimension);
-        append(bytes, entry.type);
-        append(bytes, entry.offset);
-    }
+    for (const Entry& entry : entries_) appendEntry(bytes, entry.name, entry.shape, entry.type, entry.offset);
     bytes.resize(roundUp(bytes.size(), alignment_));
     return bytes;
 }
@@ -74,26 +100,38 @@ uint64_t Writer::fileBytes() const {
     return header().size() + dataBytes_;
 }
 
+uint64_t Writer::entryBytes(const Tensor& tensor) {
+    std::string bytes;
+    appendEntry(bytes, tensor.name, tensor.shape, {}, 0);
+    return bytes.size();
+}
+
 void Writer::write(const std::filesystem::path& path, const Progress& progress) const {
-    const std::string head = header();
-    const uint64_t total = head.size() + dataBytes_;
+    const uint64_t total = fileBytes();
     const std::string stage = message("Writing {}", path.filename().string());
     OutputFile file(path, total);
-    file.write(head);
+    writeTo(file, [&](uint64_t) { progress.update(stage, file.written(), total); });
+    file.finish();
+    progress.throwIfCancelled();
+    file.commit();
+}
+
+void Writer::writeTo(OutputFile& file, const std::function<void(uint64_t)>& onStep) const {
+    const auto put = [&](const auto& bytes) {
+        file.write(bytes.data(), bytes.size());
+        onStep(bytes.size());
+    };
+    put(header());
     for (const Entry& entry : entries_) {
         const uint64_t start = file.written();
-        entry.producer([&](std::span<const uint8_t> piece) {
-            file.write(piece.data(), piece.size());
-            progress.update(stage, file.written(), total);
-        });
+        entry.producer(put);
         if (file.written() - start != entry.bytes) {
             throw Error("The tensor {} was given {} bytes, but its shape needs {}.", entry.name,
                         file.written() - start, entry.bytes);
         }
-        file.write(std::string(roundUp(entry.bytes, alignment_) - entry.bytes, '\0'));
+        if (const uint64_t padding = roundUp(entry.bytes, alignment_) - entry.bytes)
+            put(std::string(padding, '\0'));
     }
-    progress.update(stage, total, total);
-    file.commit();
 }
 
 }  // namespace qs::gguf

@@ -9,7 +9,17 @@
 #include "gguf/metadata.h"
 #include "quant/types.h"
 
+namespace qs {
+class OutputFile;
+}
+
 namespace qs::gguf {
+
+class File;
+struct Tensor;
+
+/// The metadata without the keys that make a file one shard of a set.
+Metadata withoutSplitKeys(Metadata metadata);
 
 /// Writes a version 3 file. Tensor data is produced piece by piece, so memory stays bounded.
 class Writer {
@@ -21,9 +31,20 @@ public:
     explicit Writer(Metadata metadata);
 
     void addTensor(std::string name, std::vector<uint64_t> shape, quant::Type type, Producer producer);
+    /// Adds a tensor as it is in `file`, which must outlive the writing. Throws if it is unreadable.
+    void copyTensor(const File& file, const Tensor& tensor);
+
+    /// Everything before the tensor data, padded. Each tensor is then padded to the alignment.
+    std::string header() const;
+    uint64_t alignment() const { return alignment_; }
     uint64_t fileBytes() const;
+    /// The bytes that a tensor takes in the table.
+    static uint64_t entryBytes(const Tensor& tensor);
+
     /// Checks for space, writes aside and renames.
     void write(const std::filesystem::path& path, const Progress& progress = {}) const;
+    /// Into an empty file, which is left to be committed. `onStep` is told of bytes written, and may throw.
+    void writeTo(OutputFile& file, const std::function<void(uint64_t bytes)>& onStep) const;
 
 private:
     struct Entry {
@@ -34,9 +55,6 @@ private:
         uint64_t offset;
         uint64_t bytes;
     };
-
-    /// Everything before the tensor data, padded.
-    std::string header() const;
 
     Metadata metadata_;
     uint64_t alignment_;
