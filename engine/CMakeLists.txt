@@ -16,13 +16,13 @@ target_compile_options(qs_cpu PRIVATE ${QUANTSCOPE_KERNEL_FLAGS})
 # Only these files use newer instructions; cpu/dispatch.cpp picks among them at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(avx2 -mavx2 -mfma -mf16c)
-    set_source_files_properties(cpu/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
+    set_source_files_properties(cpu/isa/avx2.cpp encode/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
     set_source_files_properties(cpu/isa/avx_vnni.cpp PROPERTIES COMPILE_OPTIONS "${avx2};-mavxvnni")
-    set_source_files_properties(cpu/isa/avx512.cpp PROPERTIES
+    set_source_files_properties(cpu/isa/avx512.cpp encode/isa/avx512.cpp PROPERTIES
         COMPILE_OPTIONS "${avx2};-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl;-mavx512vnni")
 else()
     set_source_files_properties(cpu/isa/avx2.cpp cpu/isa/avx_vnni.cpp cpu/isa/avx512.cpp
-        PROPERTIES HEADER_FILE_ONLY ON)
+        encode/isa/avx2.cpp encode/isa/avx512.cpp PROPERTIES HEADER_FILE_ONLY ON)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
     set_source_files_properties(cpu/isa/neon.cpp PROPERTIES COMPILE_OPTIONS "${QUANTSCOPE_NEON_FLAGS}")
@@ -46,6 +46,9 @@ file(CONFIGURE OUTPUT sample_text.inc CONTENT "R\"sample(@sample_text@)sample\""
 target_include_directories(qs_compare PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 quantscope_layer(package USES analysis)
 quantscope_layer(encode USES cpu)
+# The encoders are written in vectors already, and -O3 would only make them slow to compile.
+target_compile_options(qs_encode PRIVATE ${QUANTSCOPE_KERNEL_FLAGS} -O2)
+set_source_files_properties(encode/encode.cpp PROPERTIES COMPILE_OPTIONS -O3)
 quantscope_layer(convert USES encode text)
 quantscope_layer(quantize USES compare encode)
 quantscope_layer(library USES convert quantize)

@@ -73,5 +73,5 @@ add_test(NAME cpu_kernel_sets COMMAND cpu_kernel_sets)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     include(cpu/neon.cmake)
     add_test(NAME cpu_isolation COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}"
-        "-DOBJECTS=$<FILTER:$<TARGET_OBJECTS:qs_cpu>,INCLUDE,isa/avx>" -P "${CMAKE_CURRENT_SOURCE_DIR}/cpu/isolation.cmake")
+        "-DOBJECTS=$<FILTER:$<TARGET_OBJECTS:qs_cpu>$<SEMICOLON>$<TARGET_OBJECTS:qs_encode>,INCLUDE,isa/avx>" -P "${CMAKE_CURRENT_SOURCE_DIR}/cpu/isolation.cmake")
 endif()

@@ -1,0 +1,3 @@
+#include "encode/kernels/encode_blocks.h"
+
+constinit const qs::encode::BlockEncoder qs::encode::avx512Encoder = encodeBlocks;

@@ -1,0 +1,124 @@
+#pragma once
+
+// Blocks on their way into and out of lanes.
+
+#include "base/arithmetic.h"
+#include "encode/block_encoder.h"
+#include "encode/kernels/lanes.h"
+
+namespace qs::encode {
+namespace {
+
+/// Numbers to approximate. The error of each counts by its cost.
+struct Group {
+    const Floats* values;
+    const Floats* costs;
+    int size;
+
+    Group part(int index, int partSize) const {
+        return {values + index * partSize, costs + index * partSize, partSize};
+    }
+};
+
+/// What a search chooses for a block: weight = scale * step * level + offset * offset step. Steps and codes
+/// count from their lowest value.
+template <int size>
+struct Coded {
+    Floats scale;
+    Floats offset;
+    Ints steps[size / 16];
+    Ints offsetSteps[size / 16];
+    Ints codes[size];      ///< For a lattice, one for each point.
+    Ints signs[size / 8];  ///< Only for a lattice: a bit for each negative weight.
+};
+
+/// Where a batch's blocks lie in a job. Lanes past the end repeat the last block.
+struct Batch {
+    const Job& job;
+    size_t first;  ///< In weights.
+    int blockSize;
+    int blockCount;
+};
+
+inline void loadTransposed(const float* const (&starts)[lanes], int size, Floats* out) {
+    for (int at = 0; at < size; at += lanes) {
+        Floats square[lanes];
+        unroll<lanes>([&](int lane) QS_LAMBDA { square[lane] = read<Floats>(starts[lane] + at); });
+        transpose(square);
+        unroll<lanes>([&](int row) QS_LAMBDA { out[at + row] = square[row]; });
+    }
+}
+
+/// Fills the lanes from an array that repeats after `period` numbers.
+inline void loadBlocks(const Batch& batch, const float* numbers, size_t period, Floats* out) {
+    const float* starts[lanes];
+    size_t at = batch.first % period;
+    for (int lane = 0; lane < lanes; ++lane) {
+        starts[lane] = numbers + at;
+        if (lane + 1 < batch.blockCount) at += batch.blockSize;
+        if (at == period) at = 0;
+    }
+    loadTransposed(starts, batch.blockSize, out);
+}
+
+inline void loadWeights(const Batch& batch, Floats* weights) {
+    loadBlocks(batch, batch.job.weights, batch.job.count, weights);
+}
+
+/// Each weight's importance, as a multiple of its block's mean.
+inline void loadImportance(const Batch& batch, Floats* costs) {
+    // A column that the calibration text left idle may matter for another text.
+    constexpr float least = 1e-3F;
+    loadBlocks(batch, batch.job.importance, batch.job.columns, costs);
+    Floats total = {};
+    for (int i = 0; i < batch.blockSize; ++i) {
+        costs[i] = clamp(costs[i], 0, 1e35F);
+        total += costs[i];
+    }
+    const Floats factor = reciprocal(total / static_cast<float>(batch.blockSize));
+    for (int i = 0; i < batch.blockSize; ++i) costs[i] = fma(costs[i], factor, splat(least));
+}
+
+inline Group loadForSearch(const Batch& batch, Floats* weights, Floats* costs) {
+    // No block can hold anything beyond these, and between them no sum overflows or turns denormal.
+    constexpr float smallest = 1e-10F;
+    constexpr float largest = 1e9F;
+    loadWeights(batch, weights);
+    Floats squares = {};
+    for (int i = 0; i < batch.blockSize; ++i) {
+        weights[i] = abs(weights[i]) >= smallest ? clamp(weights[i], -largest, largest) : Floats{};
+        squares = fma(weights[i], weights[i], squares);
+    }
+    if (batch.job.importance) loadImportance(batch, costs);
+    const Floats perSize =
+        ratio(splat(batch.job.search.emphasis), sqrt(squares / static_cast<float>(batch.blockSize)));
+    for (int i = 0; i < batch.blockSize; ++i) {
+        const Floats emphasis = fma(abs(weights[i]), perSize, splat(1));
+        costs[i] = batch.job.importance ? costs[i] * emphasis : emphasis;
+    }
+    return {weights, costs, batch.blockSize};
+}
+
+/// `bytes` has a vector for each byte of a block, and zeros up to a multiple of four.
+template <int blockBytes>
+void storeBlocks(const Batch& batch, const Ints* bytes) {
+    constexpr int words = divideUp(blockBytes, 4);
+    Floats blocks[lanes][divideUp(words, lanes)];
+    for (int first = 0; first < words; first += lanes) {
+        Floats square[lanes];
+        unroll<lanes>([&](int row) QS_LAMBDA {
+            square[row] = Floats{};
+            if (first + row >= words) return;
+            const Ints* four = bytes + 4 * (first + row);
+            square[row] = fromBits(four[0] | four[1] << 8 | four[2] << 16 | four[3] << 24);
+        });
+        transpose(square);
+        unroll<lanes>([&](int lane) QS_LAMBDA { blocks[lane][first / lanes] = square[lane]; });
+    }
+    uint8_t* out = batch.job.blocks + batch.first / batch.blockSize * blockBytes;
+    for (int lane = 0; lane < batch.blockCount; ++lane)
+        std::memcpy(out + lane * blockBytes, blocks[lane], blockBytes);
+}
+
+}  // namespace
+}  // namespace qs::encode
