@@ -80,9 +80,7 @@ void keysOf(ReplyRecord& reply, auto visit) {
 }
 
 template <class T>
-concept Optional = requires(T value) {
-    value.has_value();
-};
+concept Optional = requires(T value) { value.has_value(); };
 template <class T>
 concept List = std::same_as<T, std::vector<Attachment>>;
 

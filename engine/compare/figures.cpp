@@ -17,7 +17,7 @@ Estimate estimateOf(const std::vector<double>& values) {
 }
 
 template <class Field>
-std::vector<double> column(ScoreSpan scores, Field TokenScore::*field) {
+std::vector<double> column(ScoreSpan scores, Field TokenScore::* field) {
     std::vector<double> values(scores.size());
     std::ranges::transform(scores, values.begin(), field);
     return values;

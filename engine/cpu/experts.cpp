@@ -101,7 +101,7 @@ private:
     }
 
     template <class RowOf>
-    void prepare(ProductInput Group::*which, const RowOf& rowOf) const {
+    void prepare(ProductInput Group::* which, const RowOf& rowOf) const {
         const int groups = static_cast<int>(groups_.size());
         workspace_.forRows(groups, divideUp(data_.tokens * data_.used, groups) * op_.size, [&](int index) {
             const Group& group = groups_[index];
@@ -112,7 +112,7 @@ private:
     }
 
     /// The largest group's tasks are the shortest, and suit all others.
-    int rowsPerTask(ProductInput Group::*which, int rows) const {
+    int rowsPerTask(ProductInput Group::* which, int rows) const {
         const auto largest =
             std::ranges::max_element(groups_, {}, [](const Group& group) { return group.input.tokens(); });
         return ((*largest).*which).rowsPerTask(rows, workspace_.team.size());

@@ -7,7 +7,7 @@
 namespace qs::quant {
 
 template <class Format>
-constexpr size_t bytesPerSpan = spanSize / Format::layout.blockSize* Format::layout.blockBytes;
+constexpr size_t bytesPerSpan = spanSize / Format::layout.blockSize * Format::layout.blockBytes;
 
 /// Calls visit(span, first, count) for each span of `count` weights. A short last one is a padded copy.
 template <class Format, class Visit>

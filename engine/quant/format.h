@@ -66,9 +66,7 @@ struct SignedFormat : BlockFormat<groupSize, zeroCode, largestCode> {
 };
 
 template <class Format>
-concept IsBlockFormat = requires {
-    Format::group;
-};
+concept IsBlockFormat = requires { Format::group; };
 
 template <class... Formats>
 struct FormatList {};
@@ -87,9 +85,7 @@ struct SpanCodes {
 };
 
 template <class V, class Format>
-requires requires {
-    typename Format::Indices;
-}
+    requires requires { typename Format::Indices; }
 struct SpanCodes<V, Format> {
     typename Format::Indices indices;
 

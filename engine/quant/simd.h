@@ -29,8 +29,7 @@ template <int count, class Body>
 QS_INLINE void unroll(Body body) {
     [&]<int... index>(std::integer_sequence<int, index...>) QS_LAMBDA {
         (body(std::integral_constant<int, index>()), ...);
-    }
-    (std::make_integer_sequence<int, count>());
+    }(std::make_integer_sequence<int, count>());
 }
 
 /// A 64-byte vector made of narrower parts, with operators that apply to each.

@@ -14,7 +14,8 @@ struct Output {
 struct Written {
     std::filesystem::path path;
     uint64_t bytes = 0;
-    /// The RMS error over the source's RMS, in the tensors that may be quantized, from a sample of their rows.
+    /// The RMS error over the source's RMS, in the tensors that may be quantized, from a sample of their
+    /// rows.
     double weightError = 0;
 };
 

@@ -160,9 +160,7 @@ private slots:
             Fixture fixture;
             fixture.leavePartial(fixture.content().substr(0, 1000));
             fixture.spoil(
-                [&](Reply& reply) {
-                    reply = {status, {{"Content-Range", "bytes 0-"}}, fixture.content()};
-                },
+                [&](Reply& reply) { reply = {status, {{"Content-Range", "bytes 0-"}}, fixture.content()}; },
                 1);
             QVERIFY(fixture.fetchesWhole());
             QCOMPARE(fixture.ranges().size(), status == 200 ? 1 : 2);
@@ -234,9 +232,8 @@ private slots:
         fixture.environment.set("HF_HUB_DOWNLOAD_TIMEOUT", "100");
         fixture.spoil([](Reply& reply) { reply.cutAfter = 1000, reply.stall = true; }, 1);
         std::stop_source source;
-        auto said = std::async(std::launch::async, [&] {
-            return errorOf([&] { fixture.fetch({{}, source.get_token()}); });
-        });
+        auto said = std::async(std::launch::async,
+                               [&] { return errorOf([&] { fixture.fetch({{}, source.get_token()}); }); });
         std::error_code absent;
         QTRY_COMPARE(fs::file_size(fixture.cache() / "blobs" / (fixture.digest() + ".incomplete"), absent),
                      1000);

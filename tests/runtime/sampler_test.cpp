@@ -34,7 +34,7 @@ bool drawsIn(const Sampling& settings, const Floats& proportions) {
 }
 
 template <class T>
-Sampling with(T Sampling::*field, std::type_identity_t<T> value, Sampling settings = unfiltered) {
+Sampling with(T Sampling::* field, std::type_identity_t<T> value, Sampling settings = unfiltered) {
     settings.*field = value;
     return settings;
 }

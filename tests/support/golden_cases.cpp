@@ -50,21 +50,17 @@ std::vector<GoldenCase> goldenCases() {
                 {fmt::format("{}-{}", architecture, type.name), [=] { return TinyModel(shape); }});
         }
     }
-    cases.insert(cases.end(), {
-                                  {"llama-linear-rope", [] { return scaled("llama", "linear"); }},
-                                  {"llama-yarn", [] { return scaled("llama", "yarn"); }},
-                                  {"qwen3-yarn", [] { return scaled("qwen3", "yarn"); }},
-                                  {"llama-frequency-factors", withFrequencyFactors},
-                                  {"llama-biases", withBiases},
-                                  {"llama-odd-sizes-Q4_0",
-                                   [] {
-                                       return TinyModel({"llama", Type::Q4_0, 3, 288, 352, 9, 3, 32});
-                                   }},
-                                  {"llama-odd-sizes-F16",
-                                   [] {
-                                       return TinyModel({"llama", Type::F16, 2, 200, 331, 2, 2, 100});
-                                   }},
-                              });
+    cases.insert(
+        cases.end(),
+        {
+            {"llama-linear-rope", [] { return scaled("llama", "linear"); }},
+            {"llama-yarn", [] { return scaled("llama", "yarn"); }},
+            {"qwen3-yarn", [] { return scaled("qwen3", "yarn"); }},
+            {"llama-frequency-factors", withFrequencyFactors},
+            {"llama-biases", withBiases},
+            {"llama-odd-sizes-Q4_0", [] { return TinyModel({"llama", Type::Q4_0, 3, 288, 352, 9, 3, 32}); }},
+            {"llama-odd-sizes-F16", [] { return TinyModel({"llama", Type::F16, 2, 200, 331, 2, 2, 100}); }},
+        });
     return cases;
 }
 

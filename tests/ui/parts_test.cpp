@@ -85,8 +85,7 @@ private slots:
             },
             keep);
         started.acquire();
-        lane.start(
-            "second", [](const Progress&) { return 2; }, keep);
+        lane.start("second", [](const Progress&) { return 2; }, keep);
         release.release();
         QTRY_VERIFY(!lane.busy());
         QCOMPARE(results, QList<int>{2});
@@ -96,8 +95,7 @@ private slots:
         Jobs jobs;
         JobLane lane(jobs);
         std::optional<Failure> failure;
-        lane.start(
-            "title", waitForStop, [](int) {}, [&](const Failure& reason) { failure = reason; });
+        lane.start("title", waitForStop, [](int) {}, [&](const Failure& reason) { failure = reason; });
         QTRY_COMPARE(jobs.status().value().text, "Waiting");
         jobs.cancel();
         QTRY_VERIFY(failure);

@@ -48,12 +48,8 @@ struct Avx2Base {
     QS_INLINE static Ints twice16(const uint8_t* a, const uint8_t* b) {
         return QS_INTS(_mm256_broadcastsi128_si256(load128(h ? b : a)));
     }
-    QS_INLINE static Ints join32(const uint8_t* a, const uint8_t* b) {
-        return {load256(a), load256(b)};
-    }
-    QS_INLINE static Ints twice32(const uint8_t* a) {
-        return join32(a, a);
-    }
+    QS_INLINE static Ints join32(const uint8_t* a, const uint8_t* b) { return {load256(a), load256(b)}; }
+    QS_INLINE static Ints twice32(const uint8_t* a) { return join32(a, a); }
 
     template <class Word>
     QS_INLINE static Ints words(Word word) {
@@ -63,9 +59,7 @@ struct Avx2Base {
     QS_INLINE static Ints gather(const Entry* table, Index index) {
         return QS_INTS(gather256(table, [&](int i) QS_LAMBDA { return index(h * 32 / sizeof(Entry) + i); }));
     }
-    QS_INLINE static Ints splatWord(uint64_t word) {
-        return twice(_mm256_set1_epi64x(word));
-    }
+    QS_INLINE static Ints splatWord(uint64_t word) { return twice(_mm256_set1_epi64x(word)); }
     QS_INLINE static Ints splat32(const void* fourBytes) {
         return twice(_mm256_set1_epi32(read<int32_t>(fourBytes)));
     }
@@ -87,12 +81,8 @@ struct Avx2Base {
             _mm256_blendv_epi8(clear.part[h], set.part[h], _mm256_cmpeq_epi8(bits.part[h] & ownBit, ownBit)));
     }
 
-    QS_INLINE static Floats splat(float value) {
-        return twice(_mm256_set1_ps(value));
-    }
-    QS_INLINE static Floats splatHalf(uint16_t half) {
-        return twice(_mm256_cvtph_ps(_mm_set1_epi16(half)));
-    }
+    QS_INLINE static Floats splat(float value) { return twice(_mm256_set1_ps(value)); }
+    QS_INLINE static Floats splatHalf(uint16_t half) { return twice(_mm256_cvtph_ps(_mm_set1_epi16(half))); }
     QS_INLINE static Floats fromBytes(uint64_t low, uint64_t high) {
         return QS_FLOATS(_mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(h ? high : low))));
     }
@@ -117,9 +107,7 @@ struct Avx2Base {
             QS_INTS(_mm256_cvtepu16_epi32(load128(static_cast<const char*>(bfloats) + 16 * h)));
         return QS_FLOATS(_mm256_castsi256_ps(_mm256_slli_epi32(widened.part[h], 16)));
     }
-    QS_INLINE static Floats toFloats(const Ints& sums) {
-        return QS_FLOATS(_mm256_cvtepi32_ps(sums.part[h]));
-    }
+    QS_INLINE static Floats toFloats(const Ints& sums) { return QS_FLOATS(_mm256_cvtepi32_ps(sums.part[h])); }
 
     QS_INLINE static void interleave(Ints (&v)[4]) {
         const Ints low01 = QS_INTS(_mm256_unpacklo_epi32(v[0].part[h], v[1].part[h]));
@@ -139,9 +127,7 @@ struct Avx2Base {
         unroll<4>([&](int n) QS_LAMBDA { v[n] = QS_INTS(given[2 * h + n / 2].part[n % 2]); });
         interleave(v);
     }
-    QS_INLINE static constexpr int laneOfRun(int n) {
-        return n / 8 * 8 + n % 2 * 4 + n % 8 / 2;
-    }
+    QS_INLINE static constexpr int laneOfRun(int n) { return n / 8 * 8 + n % 2 * 4 + n % 8 / 2; }
     template <int group>
     QS_INLINE static Floats spread(const Floats& perGroup) {
         if constexpr (group == 32) return perGroup;
@@ -212,12 +198,8 @@ struct Avx2Base {
 #undef QS_FLOATS
 
 private:
-    QS_INLINE static Ints twice(IntHalf half) {
-        return {half, half};
-    }
-    QS_INLINE static Floats twice(FloatHalf half) {
-        return {half, half};
-    }
+    QS_INLINE static Ints twice(IntHalf half) { return {half, half}; }
+    QS_INLINE static Floats twice(FloatHalf half) { return {half, half}; }
 
     template <int a, int b>
     QS_INLINE static IntHalf shiftHalf(IntHalf value) {

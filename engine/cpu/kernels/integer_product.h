@@ -47,9 +47,7 @@ struct IntegerPanel {
                               typename V::Floats (&sums)[tokens][V::tileVectors]) const {
         constexpr int steps = group / perLane;
         for (int g = 0; g < columnCount / group; ++g) {
-            const auto groupOf = [&](int token) QS_LAMBDA -> auto& {
-                return input[token].groups[g];
-            };
+            const auto groupOf = [&](int token) QS_LAMBDA -> auto& { return input[token].groups[g]; };
             Dot dots[tokens][V::tileVectors];
             if constexpr (zero == Zero::Centred) {
                 forEachPair<tokens, V::tileVectors>(

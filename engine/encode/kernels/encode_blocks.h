@@ -46,7 +46,7 @@ inline void choose(quant::Q6_K, const Search& search, const Group& block, Coded<
 }
 
 template <class Format>
-requires std::derived_from<Format, quant::SignedLattice<Format::group, Format::zero>>
+    requires std::derived_from<Format, quant::SignedLattice<Format::group, Format::zero>>
 void choose(Format, const Search& search, const Group& block, Coded<256>& coded) {
     using enum quant::Type;
     constexpr quant::Type type = Format::layout.type;

@@ -147,9 +147,8 @@ void searchLineSteps(const Search& search, const Group& block, Coded<size>& code
     }
     const Line unit = {fitBlockScale<Steps>(search, {scales, curvatures, groups}),
                        fitBlockScale<Steps>(search, {offsets, costs, groups})};
-    const auto lineOf = [&](const Line& steps) QS_LAMBDA {
-        return Line{unit.scale * steps.scale, unit.offset * steps.offset};
-    };
+    const auto lineOf = [&](const Line& steps)
+                            QS_LAMBDA { return Line{unit.scale * steps.scale, unit.offset * steps.offset}; };
 
     Bowl whole;
     for (int g = 0; g < groups; ++g) {

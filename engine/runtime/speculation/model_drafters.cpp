@@ -57,8 +57,7 @@ private:
         const int from = context_.rewind(static_cast<int>(shared));
         held_.resize(from);
         fresh_.assign(text.begin() + from, text.end());
-        std::ranges::replace_if(
-            fresh_, [&](Token token) { return token >= vocabulary_; }, 0);
+        std::ranges::replace_if(fresh_, [&](Token token) { return token >= vocabulary_; }, 0);
         const auto record = [&](int done, std::span<float>) {
             held_.insert(held_.end(), text.begin() + std::ssize(held_), text.begin() + from + done);
         };

@@ -204,7 +204,7 @@ Value dictItems(const Value& dict, const Arguments& arguments) {
     return dict.dict().pairs(List::Kind::View);
 }
 
-template <Value Dict::Entry::*half>
+template <Value Dict::Entry::* half>
 Value dictView(const Value& dict, const Arguments& arguments) {
     arguments.requireNone();
     const auto view = List::make(List::Kind::View);

@@ -8,7 +8,7 @@
 namespace qs::ui {
 
 template <class Number>
-void SamplingForm::addNumber(const QString& caption, const QString& help, Number runtime::Sampling::*field,
+void SamplingForm::addNumber(const QString& caption, const QString& help, Number runtime::Sampling::* field,
                              double least, double most) {
     constexpr bool whole = std::is_integral_v<Number>;
     auto* box = new QDoubleSpinBox;

@@ -26,7 +26,7 @@ signals:
 
 private:
     template <class Number>
-    void addNumber(const QString& caption, const QString& help, Number runtime::Sampling::*field,
+    void addNumber(const QString& caption, const QString& help, Number runtime::Sampling::* field,
                    double least, double most);
     void addRow(const QString& caption, const QString& help, QWidget* editor);
 

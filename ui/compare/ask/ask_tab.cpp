@@ -73,8 +73,7 @@ QLayout* AskTab::makeSecondRow() {
     row->addWidget(asked_, 1);
     row->addWidget(followsUp_);
     row->addWidget(onlySelected_);
-    row->addWidget(makeMenuButton(
-        tr("From my chats"), [this](QMenu* menu) { fillChatMenu(menu); }, "menu"));
+    row->addWidget(makeMenuButton(tr("From my chats"), [this](QMenu* menu) { fillChatMenu(menu); }, "menu"));
     return row;
 }
 

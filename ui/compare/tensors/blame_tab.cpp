@@ -93,8 +93,7 @@ QLayout* BlameTab::makeToolbar() {
     row->addWidget(title_, 1);
     row->addWidget(subject_);
     row->addWidget(view_->switcher());
-    row->addWidget(makeMenuButton(
-        tr("Options"), [this](QMenu* menu) { fillOptions(menu); }, "menu"));
+    row->addWidget(makeMenuButton(tr("Options"), [this](QMenu* menu) { fillOptions(menu); }, "menu"));
     row->addWidget(button_);
     return row;
 }

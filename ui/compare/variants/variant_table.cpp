@@ -70,11 +70,10 @@ void VariantTable::rebuild() {
     table_->setColumnCount(More + 1);
     for (int row = 0; row < table_->rowCount(); ++row) {
         const QString type = fromUtf8(compare::cacheText(lineup_.entries()[row].cache));
-        QPushButton* cache = makeMenuButton(
-            type, [this, row](QMenu* menu) { fillCacheMenu(menu, row, false); }, "menu");
+        QPushButton* cache =
+            makeMenuButton(type, [this, row](QMenu* menu) { fillCacheMenu(menu, row, false); }, "menu");
         cache->setAccessibleName(tr("Cache type of %1").arg(lineup_.label(row)));
-        QPushButton* more = makeMenuButton(
-            {}, [this, row](QMenu* menu) { fillRowMenu(menu, row); }, "more");
+        QPushButton* more = makeMenuButton({}, [this, row](QMenu* menu) { fillRowMenu(menu, row); }, "more");
         more->setIcon(themedIcon(u"three-dots"_qs));
         more->setAccessibleName(tr("Change %1").arg(lineup_.label(row)));
         for (QPushButton* button : {cache, more}) button->setFocusPolicy(Qt::NoFocus);

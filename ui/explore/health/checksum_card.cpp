@@ -251,7 +251,7 @@ void ChecksumCard::showState() {
     digests_->setVisible(known);
     const ModelPtr& model = exploration_.model();
     showText(hint_, known || !model ? QString()
-                    : hashing       ? tr("Reading %1…").arg(bytesText(model->file->fileBytes()))
+                    : hashing ? tr("Reading %1…").arg(bytesText(model->file->fileBytes()))
                               : tr("The SHA-256 shows whether this is exactly the file that was published. "
                                    "Computing it reads all %1.")
                                     .arg(bytesText(model->file->fileBytes())));
@@ -263,7 +263,7 @@ void ChecksumCard::showState() {
     pinText_->setText(!pinStatus_            ? QString()
                       : pinnable && doubted_ ? tr("It cannot be pinned while the pasted value disagrees.")
                       : state == PinState::Changed ? tr("Chat is refused until you unpin it or pin it again.")
-                      : pinned                     ? fromUtf8(pinStatus_->text)
+                      : pinned ? fromUtf8(pinStatus_->text)
                                : tr("Not pinned. A pinned file is refused for chat if it changes."));
     pin_->setText(pinned ? tr("Pin again") : tr("Pin"));
     pin_->setEnabled(pinStatus_ && !doubted_);

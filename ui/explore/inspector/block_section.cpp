@@ -86,9 +86,8 @@ BlockSection::BlockSection(Jobs& jobs)
     });
     connect(chart_, &BlockChart::hovered, this,
             [this](std::optional<size_t> index) { describe(index.value_or(marked_)); });
-    connect(chart_, &BlockChart::chosen, this, [this](size_t index) {
-        emit weightChosen({block_.start.row, block_.start.column + index});
-    });
+    connect(chart_, &BlockChart::chosen, this,
+            [this](size_t index) { emit weightChosen({block_.start.row, block_.start.column + index}); });
 }
 
 void BlockSection::setSubject(const Subject& subject) {

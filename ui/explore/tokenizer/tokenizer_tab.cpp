@@ -148,8 +148,7 @@ void TokenizerTab::present(const Loaded& loaded, const QString& preTokenizer) {
         QStringList names;
         for (const std::string& name : text::preTokenizerNames()) names << fromUtf8(name);
         if (chosen) names.move(names.indexOf(preTokenizer), 0);
-        notice_->offer(
-            tr("Use this pre-tokenizer"), [this](const QString& name) { load(name); }, names);
+        notice_->offer(tr("Use this pre-tokenizer"), [this](const QString& name) { load(name); }, names);
     }
 }
 
