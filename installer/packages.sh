@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# The Debian packages that Quantscope needs, and how to get them. Sourced by ./run and .ci/run.
+# The Debian packages that Quantscope needs beside GCC 16 and CMake 4.4, and how to get them.
+# Sourced by ./run and .ci/run.
 
 BUILD_PACKAGES=(
-    g++ cmake ninja-build ccache mold pkg-config
+    ninja-build ccache mold pkg-config
     libcli11-dev libcurl4-openssl-dev libfmt-dev libhwloc-dev libpcre2-dev libssl-dev libtbb-dev
     libmd4c-dev libsqlite3-dev libsqlitecpp-dev libutf8proc-dev libzip-dev nlohmann-json3-dev ca-certificates
     glslc libvulkan-dev mesa-vulkan-drivers vulkan-validationlayers

@@ -18,7 +18,7 @@ foreach(source engine/cpu/isa/neon.cpp engine/cpu/isa/scalar.cpp engine/quant/fo
         set(flags ${QUANTSCOPE_KERNEL_FLAGS} ${QUANTSCOPE_NEON_FLAGS})
     endif()
     add_custom_command(OUTPUT "${object}" DEPFILE "${object}.d" COMMENT "Compiling ${source} for ARM"
-        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${ARM_COMPILER}" -std=c++20 ${common_flags} ${flags}
+        COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${ARM_COMPILER}" -std=c++23 ${common_flags} ${flags}
             "$<$<BOOL:${CMAKE_COMPILE_WARNING_AS_ERROR}>:-Werror>" -I "${PROJECT_SOURCE_DIR}/engine"
             -MD -MF "${object}.d" -c "${PROJECT_SOURCE_DIR}/${source}" -o "${object}"
         VERBATIM COMMAND_EXPAND_LISTS)
