@@ -43,7 +43,11 @@ void Workspace::open(const QStringList& paths, qsizetype shown) {
         [all = opening_, wanted = paths.value(shown)](const Progress& progress) {
             return openAll(all, wanted, progress);
         },
-        [this](const Opened& opened) { adopt(opened); }, [this](const Failure&) { opening_.clear(); });
+        [this](const Opened& opened) {
+            opening_.clear();
+            adopt(opened);
+        },
+        [this](const Failure&) { opening_.clear(); });
 }
 
 Workspace::Opened Workspace::openAll(const QStringList& paths, const QString& shown,
@@ -64,7 +68,6 @@ Workspace::Opened Workspace::openAll(const QStringList& paths, const QString& sh
 }
 
 void Workspace::adopt(const Opened& opened) {
-    opening_.clear();
     for (const ModelPtr& model : opened.models) {
         const auto earlier = findByPath(models_, model->path);
         if (earlier == models_.end()) {
@@ -77,6 +80,10 @@ void Workspace::adopt(const Opened& opened) {
     if (opened.failures.isEmpty()) return;
     emit failed(opened.failures.join(u'\n'));
     findStarter();  // It may be the starter that has gone.
+}
+
+void Workspace::add(const ModelPtr& model) {
+    adopt({{model}, model, {}});
 }
 
 void Workspace::show(const QString& path) {

@@ -22,6 +22,8 @@ public:
     void open(const QStringList& paths, qsizetype shown = 0);
     /// Shows the open model with this path.
     void show(const QString& path);
+    /// Takes a model that was opened elsewhere, and shows it.
+    void add(const ModelPtr& model);
     void closeCurrent();
 
     /// The starter's variants on this computer; empty if it has not been made.

@@ -26,6 +26,8 @@ public:
     explicit ComparePage(Services& services);
     ~ComparePage() override;
 
+    Lineup& lineup() { return lineup_; }
+
 protected:
     void showEvent(QShowEvent* event) override;
 

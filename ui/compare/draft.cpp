@@ -1,6 +1,7 @@
 #include "compare/draft.h"
 
 #include "common/texts.h"
+#include "compare/choices.h"
 
 namespace qs::ui {
 namespace {
@@ -31,9 +32,7 @@ void LineupDraft::startFrom(const ModelPtr& model, const Progress& progress) {
         refusal = fromUtf8(error.what());
         return;
     }
-    contextLength = runtime::defaultLength(
-        model->summary.context > 0 ? static_cast<int>(std::min<uint64_t>(model->summary.context, INT_MAX))
-                                   : INT_MAX);
+    contextLength = usualContext(model->summary.context);
     for (const auto& file : compare::findSiblings(*model->file, progress)) siblings.push_back(modelOf(file));
 
     const auto isLarger = [&](const ModelPtr& other) {

@@ -34,6 +34,17 @@ void Lineup::follow(const ModelPtr& model) {
     });
 }
 
+void Lineup::startPair(const ModelPtr& reference, const ModelPtr& variant) {
+    followed_ = variant;
+    revise([reference, variant](LineupDraft& draft, const Progress& progress) {
+        draft.startFrom(variant, progress);
+        std::erase_if(draft.entries, [&](const Entry& entry) { return entry.model->path == reference->path; });
+        draft.add({reference});
+        draft.makeReference({reference});
+        draft.selected = {variant};
+    });
+}
+
 void Lineup::add(const Entry& entry) {
     revise([entry](LineupDraft& draft, const Progress&) { draft.add(entry); });
 }

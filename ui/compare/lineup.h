@@ -54,6 +54,8 @@ public:
 
     /// Starts afresh from this model and its siblings, unless it takes part already.
     void follow(const ModelPtr& model);
+    /// Starts afresh from `variant` and its siblings, with this reference.
+    void startPair(const ModelPtr& reference, const ModelPtr& variant);
     void add(const Entry& entry);
     void addFiles(const QStringList& paths);
     void addMix(const std::function<compare::Variant()>& make);

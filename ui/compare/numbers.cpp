@@ -1,5 +1,6 @@
 #include "compare/numbers.h"
 
+#include <QCoreApplication>
 #include <QLocale>
 #include <cmath>
 
@@ -28,6 +29,13 @@ QString addedBytesText(int64_t bytes) {
 
 QString contextText(int tokens) {
     return tokens % 1024 == 0 ? QString::number(tokens / 1024) + u'k' : numberText(tokens);
+}
+
+QString fitText(const runtime::Budget& budget) {
+    if (budget.fit == runtime::Fit::No) return QCoreApplication::translate("numbers", "Too large");
+    if (budget.fit == runtime::Fit::Slow) return QCoreApplication::translate("numbers", "From disk");
+    if (budget.gpuLayers == 0) return bytesText(budget.ram.total());
+    return QCoreApplication::translate("numbers", "%1 / %2 GPU").arg(budget.gpuLayers).arg(budget.layers);
 }
 
 }  // namespace qs::ui

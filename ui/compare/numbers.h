@@ -5,6 +5,7 @@
 #include <QString>
 
 #include "compare/quality.h"
+#include "runtime/budget.h"
 
 namespace qs::ui {
 
@@ -18,5 +19,7 @@ QString shareText(double share);
 QString addedBytesText(int64_t bytes);
 /// "8k" for 8,192 tokens, or else the whole number.
 QString contextText(int tokens);
+/// The RAM that a model takes, how many of its layers fit on the GPU, or that it does not fit.
+QString fitText(const runtime::Budget& budget);
 
 }  // namespace qs::ui

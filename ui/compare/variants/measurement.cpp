@@ -16,10 +16,6 @@ Measurement::Measurement(Jobs& jobs, Lineup& lineup, Runner& runner, QObject* pa
     connect(&runner, &Runner::changed, this, &Measurement::changed);
 }
 
-TextSource Measurement::bundledText() {
-    return {tr("bundled"), compare::bundledText};
-}
-
 void Measurement::setText(TextSource text) {
     text_ = std::move(text);
     reset();

@@ -1,16 +1,11 @@
 #pragma once
 
+#include "compare/choices.h"
 #include "compare/lineup.h"
 #include "compare/recommend.h"
 #include "compare/runner.h"
 
 namespace qs::ui {
-
-/// A text that variants can be scored on.
-struct TextSource {
-    QString name;
-    std::function<compare::SampleText()> read;  ///< Called away from the UI thread.
-};
 
 /// The quality of the lineup's variants: what was kept from before, and the run that adds to it.
 class Measurement : public QObject {
@@ -24,7 +19,6 @@ public:
 
     Measurement(Jobs& jobs, Lineup& lineup, Runner& runner, QObject* parent);
 
-    static TextSource bundledText();
     const TextSource& text() const { return text_; }
     void setText(TextSource text);
 
@@ -51,7 +45,7 @@ private:
 
     Lineup& lineup_;
     Runner& runner_;
-    TextSource text_ = bundledText();
+    TextSource text_ = bundledTextSource();
     std::optional<Result> result_;
     compare::QualitySettings shownFor_;
     JobLane recalling_;

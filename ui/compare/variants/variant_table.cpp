@@ -17,13 +17,6 @@ namespace {
 
 constexpr int widestName = 150;
 
-QString fitText(const runtime::Budget& budget) {
-    if (budget.fit == runtime::Fit::No) return VariantTable::tr("Too large");
-    if (budget.fit == runtime::Fit::Slow) return VariantTable::tr("From disk");
-    if (budget.gpuLayers > 0) return VariantTable::tr("%1 / %2 GPU").arg(budget.gpuLayers).arg(budget.layers);
-    return bytesText(budget.ram.total());
-}
-
 void setProblem(QTableWidgetItem* item, bool isProblem) {
     item->setData(Qt::ForegroundRole, isProblem ? QVariant(colour(Token::Warning)) : QVariant());
 }

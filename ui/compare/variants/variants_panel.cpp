@@ -1,9 +1,8 @@
 #include "compare/variants/variants_panel.h"
 
-#include <QDir>
+#include <QFileInfo>
 #include <QMenu>
 
-#include "ask/stored_chats.h"
 #include "common/services.h"
 #include "common/texts.h"
 #include "common/widgets.h"
@@ -15,12 +14,6 @@
 #include "compare/variants/variant_table.h"
 
 namespace qs::ui {
-namespace {
-
-constexpr uint64_t shortestContext = 512;
-constexpr uint64_t longestContext = 1 << 20;
-
-}  // namespace
 
 VariantsPanel::VariantsPanel(Services& services, Lineup& lineup, Measurement& measurement, Runner& runner)
     : services_(services),
@@ -105,30 +98,14 @@ void VariantsPanel::fillAddMenu(QMenu* menu) {
 }
 
 void VariantsPanel::fillTextMenu(QMenu* menu) {
-    const auto offer = [this, menu](const QString& caption, const TextSource& source) {
-        addChoice(menu, caption, measurement_.text().name == source.name,
-                  [this, source] { measurement_.setText(source); });
-    };
-    offer(tr("Bundled: prose, code and several languages"), Measurement::bundledText());
-    offer(tr("My chats"), {tr("my chats"), ask::storedChatsText});
-    menu->addAction(tr("A text &file…"), this, [this] {
-        askForFiles(this, tr("Choose a text"), QDir::homePath(), false, [this](const QStringList& paths) {
-            const auto read = [path = toPath(paths.value(0))] { return compare::readSampleText(path); };
-            measurement_.setText({QFileInfo(paths.value(0)).fileName(), read});
-        });
-    });
+    addTextChoices(menu, this, measurement_.text().name,
+                   [this](const TextSource& source) { measurement_.setText(source); });
 }
 
 void VariantsPanel::fillContextMenu(QMenu* menu) {
     if (lineup_.size() == 0) return;
-    const uint64_t stated = lineup_.entries().front().model->summary.context;
-    const uint64_t trained = std::min(stated > 0 ? stated : longestContext, longestContext);
-    for (uint64_t step = shortestContext;; step *= 2) {
-        const auto length = static_cast<int>(std::min(step, trained));
-        addChoice(menu, tr("%1 tokens").arg(numberText(length)), length == lineup_.contextLength(),
-                  [this, length] { lineup_.setContextLength(length); });
-        if (step >= trained) break;
-    }
+    addContextChoices(menu, lineup_.entries().front().model->summary.context, lineup_.contextLength(),
+                      [this](int length) { lineup_.setContextLength(length); });
 }
 
 void VariantsPanel::refresh() {
