@@ -53,7 +53,7 @@ quantscope_layer(convert USES encode text)
 quantscope_layer(quantize USES compare encode)
 quantscope_layer(library USES convert quantize)
 target_include_directories(qs_library SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-quantscope_layer(ask USES chats compare library LIBRARIES PkgConfig::PCRE2)
+quantscope_layer(ask USES chats compare library)
 
 add_library(qs_engine INTERFACE)
 target_link_libraries(qs_engine INTERFACE qs_ask qs_chats qs_compare qs_library qs_package)

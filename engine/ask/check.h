@@ -1,8 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <string_view>
+#include <cstdint>
+#include <optional>
+
+#include "text/pattern.h"
 
 namespace qs::ask {
 
@@ -18,11 +19,9 @@ public:
     std::string faultOf(std::string_view reply) const;
 
 private:
-    class Pattern;
-
     Kind kind_;
     std::string argument_;
-    std::shared_ptr<const Pattern> pattern_;
+    std::optional<text::Pattern> pattern_;
 };
 
 }  // namespace qs::ask
