@@ -61,6 +61,8 @@ struct PlannedTensor {
     uint64_t weights() const;
     /// Without the padding after it.
     uint64_t bytes() const { return quant::info(type).bytesFor(weights()); }
+    /// Whether it is of the kind that matrices cover, and is not covered.
+    bool wantsImportance() const;
     /// Whether it could be written as `wanted` only with importance that it does not have.
     bool lacksImportanceFor(quant::Type wanted) const;
     /// The types that it can be written as, most bits first; only its own if it is not quantizable.
@@ -80,6 +82,8 @@ struct Plan {
     /// Exact. The types do not change the header's size, and each tensor is padded to the alignment.
     uint64_t fileBytes() const;
     double bitsPerWeight() const;
+    /// An estimate of the share that a quantized source adds to the weight error; 0 for any other.
+    double requantizingCost() const;
     /// What the user should know first: fallbacks, the cost of requantizing, gaps in the matrix.
     std::vector<std::string> notices() const;
     /// Why it cannot be written, which is for lack of importance; empty if it can.

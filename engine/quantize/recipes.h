@@ -17,7 +17,7 @@ struct Recipe {
 
 /// Largest first.
 std::span<const Recipe> allRecipes();
-/// By name, in any case; null if there is none.
+/// By name, in any case; null if there is none. Q4_K is short for Q4_K_M, and so on.
 const Recipe* findRecipe(std::string_view name);
 
 /// The types that a matrix can be given, most bits first.
