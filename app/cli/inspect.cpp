@@ -1,4 +1,3 @@
-#include <array>
 #include <future>
 #include <nlohmann/json.hpp>
 
@@ -16,10 +15,6 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 constexpr size_t previewBytes = 80;
-
-const char* kindName(gguf::Kind kind) {
-    return std::array{"model", "projector", "adapter", "imatrix"}.at(static_cast<size_t>(kind));
-}
 
 std::vector<std::string> shardNames(const gguf::File& file) {
     std::vector<std::string> names;

@@ -1,9 +1,13 @@
 #include "gguf/diagnosis.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <set>
+#include <utility>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "base/utf8.h"
 
 namespace qs::gguf {
@@ -23,20 +27,11 @@ bool isDigits(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-/// "model.gguf.part1of2". A slice has no mark inside it, so only its name can tell.
-bool isNamedAsSlice(const std::filesystem::path& path) {
-    const std::string extension = path.extension().string();
-    const std::string_view prefix = ".part";
-    const size_t of = extension.find("of");
-    return extension.starts_with(prefix) && of != std::string::npos &&
-           isDigits(extension.substr(prefix.size(), of - prefix.size())) &&
-           isDigits(extension.substr(of + 2));
-}
-
 std::string sliceAdvice() {
     return message(
         "It is a raw slice of a larger file. Join all the parts in order, for example with "
-        "\"cat model.gguf.part* > model.gguf\", and open the result.");
+        "\"cat model.gguf.part* > model.gguf\", and open the result. If a manifest.json came with the "
+        "parts, open that instead.");
 }
 
 /// The length of a JSON header as a u64, then that header.
@@ -52,12 +47,29 @@ bool isLegacyImatrix(std::string_view start) {
     return nameBytes < 256 && start.substr(8, nameBytes).ends_with(".weight");
 }
 
+}  // namespace
+
+std::string kindName(Kind kind) {
+    return std::array{"model", "projector", "adapter", "imatrix"}[std::to_underlying(kind)];
+}
+
+bool isNamedGguf(const std::filesystem::path& path) {
+    return lowerCase(path.extension()) == ".gguf";
+}
+
+bool isNamedAsSlice(const std::filesystem::path& path) {
+    const std::string extension = path.extension().string();
+    const std::string_view prefix = ".part";
+    const size_t of = extension.find("of");
+    return extension.starts_with(prefix) && of != std::string::npos &&
+           isDigits(extension.substr(prefix.size(), of - prefix.size())) &&
+           isDigits(extension.substr(of + 2));
+}
+
 std::string_view withoutLeadingBlanks(std::string_view text) {
     text = withoutByteOrderMark(text);
     return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
 }
-
-}  // namespace
 
 std::string describeOtherFile(const MappedFile& file) {
     const std::string_view start = file.text().substr(0, examinedBytes);
@@ -122,6 +134,18 @@ std::string listNames(const std::vector<std::string>& names) {
         list.append(index == 0 ? "" : ", ").append(names[index]);
     }
     return names.size() <= mostShown ? list : message("{} and {} more", list, names.size() - mostShown);
+}
+
+std::string listProblems(const std::vector<std::string>& problems) {
+    constexpr size_t mostShown = 4;
+    std::set<std::string_view> seen;
+    std::string list;
+    for (const std::string& problem : problems) {
+        if (seen.insert(problem).second && seen.size() <= mostShown)
+            list.append(list.empty() ? "" : " ").append(problem);
+    }
+    return seen.size() <= mostShown ? list
+                                    : message("{} Further problems: {}.", list, seen.size() - mostShown);
 }
 
 }  // namespace qs::gguf

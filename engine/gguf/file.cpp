@@ -1,7 +1,6 @@
 #include "gguf/file.h"
 
 #include "base/error.h"
-#include "base/output_file.h"
 #include "gguf/diagnosis.h"
 #include "gguf/layout.h"
 #include "gguf/shard.h"
@@ -20,8 +19,10 @@ std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
     return std::shared_ptr<const File>(new File(path));
 }
 
-File::File(const std::filesystem::path& path) : path_(path), fileName_(path.filename()) {
-    shards_ = readShardSet(path, problems_);
+File::File(const std::filesystem::path& path) : path_(path) {
+    Source source = openSource(path);
+    fileName_ = source.fileName();
+    shards_ = readShardSet(std::move(source), problems_);
     for (uint32_t index = 0; index < shards_.size(); ++index) {
         Shard& shard = shards_[index];
         placeTensors(shard);
@@ -74,6 +75,13 @@ std::vector<std::filesystem::path> File::shardPaths() const {
 
 const Shard& File::shard(size_t index) const {
     return shards_.at(index);
+}
+
+std::vector<Source> sourcesOf(const File& file) {
+    std::vector<Source> sources(file.shardPaths().size());
+    for (size_t index = 0; index < sources.size(); ++index)
+        sources[index] = static_cast<const Source&>(file.shard(index));
+    return sources;
 }
 
 std::string stampsOf(const File& file) {
@@ -169,7 +177,7 @@ void File::throwIfChanged() const {
 }
 
 void File::refuseToOverwrite(const std::filesystem::path& output) const {
-    for (const Shard& shard : shards_) qs::refuseToOverwrite(shard.mapping->path(), output);
+    for (const Shard& shard : shards_) shard.refuseToOverwrite(output);
 }
 
 }  // namespace qs::gguf

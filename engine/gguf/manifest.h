@@ -24,8 +24,8 @@ struct Segment {
 
 struct PackedFile {
     std::string name;  ///< A relative path, with slashes.
-    std::string
-        kind;  ///< "model", "projector", "adapter", "imatrix", "shard" after a set's first, or "other".
+    /// "model", "projector", "adapter", "imatrix", "shard" after a set's first, or "other".
+    std::string kind;
     uint64_t length = 0;
     std::string sha256 = {};
     std::vector<Segment> segments = {};  ///< At least one.
@@ -46,6 +46,9 @@ std::string manifestText(const Manifest& manifest);
 
 /// Empty if a package may hold a file by this relative path; otherwise why not.
 std::string whyUnfitName(std::string_view name);
+
+/// ".part01of12", for the index 0.
+std::string segmentEnding(size_t index, size_t count);
 
 /// A digest of a few places in a segment of `length` bytes, which is cheap enough to check at every opening.
 std::string sampleOf(uint64_t length, const std::function<std::string(uint64_t offset, size_t size)>& read);

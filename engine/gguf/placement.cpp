@@ -31,9 +31,15 @@ public:
         checkSizes(byOffset);
         for (Tensor& tensor : shard_.tensors) nameType(tensor);
         checkTruncation(byOffset);
+        checkGaps();
         for (auto& [cause, names] : affected_) {
-            shard_.rejections.push_back({cause, std::move(names), cause == truncation_});
+            const bool absent =
+                cause == truncation_ || std::ranges::contains(shard_.gaps, cause, &Gap::cause);
+            shard_.rejections.push_back({cause, std::move(names), absent});
             shard_.problems.push_back(shard_.rejections.back().problem());
+        }
+        for (const Gap& gap : shard_.gaps) {
+            if (affected_.try_emplace(gap.cause).second) shard_.problems.push_back(gap.cause);
         }
     }
 
@@ -138,6 +144,19 @@ private:
                               shard_.fileName(), fileBytes_, needed, formatBytes(needed - fileBytes_),
                               truncationAdvice(shard_.mapping->path()));
         for (Tensor* tensor : cut) reject(*tensor, truncation_);
+    }
+
+    void checkGaps() {
+        for (Tensor& tensor : shard_.tensors) {
+            if (tensor.offset > maxExtent || tensor.bytes == 0) continue;
+            const uint64_t begin = shard_.dataStart + tensor.offset;
+            auto gap = std::ranges::upper_bound(shard_.gaps, begin, {},
+                                                [](const Gap& one) { return one.offset + one.length; });
+            for (; gap != shard_.gaps.end() && gap->offset < begin + tensor.bytes; ++gap) {
+                const std::vector<std::string>& named = affected_[gap->cause];
+                if (named.empty() || named.back() != tensor.name) reject(tensor, gap->cause);
+            }
+        }
     }
 
     Shard& shard_;

@@ -19,7 +19,10 @@ constexpr int maxNesting = 32;
 /// Walks the part of a file before its tensor data. Nothing is allocated before its bytes are known to exist.
 class Reader {
 public:
-    explicit Reader(Shard& shard) : shard_(shard), bytes_(shard.mapping->text()) {}
+    explicit Reader(Shard& shard)
+        : shard_(shard),
+          bytes_(shard.mapping->text()),
+          firstGap_(shard.gaps.empty() ? UINT64_MAX : shard.gaps[0].offset) {}
 
     void read() {
         readVersion();
@@ -61,6 +64,7 @@ private:
 
     std::string_view take(uint64_t size) {
         requireRoom(size, 1);
+        if (position_ + size > firstGap_) throw Error("Cannot open {}. {}", path(), shard_.gapCauses());
         position_ += size;
         return {bytes_.data() + position_ - size, size};
     }
@@ -84,11 +88,10 @@ private:
     }
 
     void readVersion() {
-        const std::string_view start = bytes_.substr(0, magic.size());
+        const std::string_view start = take(std::min(magic.size(), bytes_.size()));
         if (start.empty() || (!magic.starts_with(start) && start != "FUGG")) {
             throw Error("{} is not a GGUF file. {}", path(), describeOtherFile(*shard_.mapping));
         }
-        take(magic.size());
         auto version = number<uint32_t>();
         if (version == 0) damaged(message("its version is 0"));
         if ((version & 0xFFFF) == 0) {
@@ -191,6 +194,7 @@ private:
 
     Shard& shard_;
     std::string_view bytes_;
+    uint64_t firstGap_;
     uint64_t position_ = 0;
     uint64_t items_ = 0;
     size_t countBytes_ = 8;
@@ -198,9 +202,9 @@ private:
 
 }  // namespace
 
-Shard readShard(const std::filesystem::path& path) {
+Shard readShard(Source source) {
     Shard shard;
-    shard.mapping = std::make_shared<const MappedFile>(path);
+    static_cast<Source&>(shard) = std::move(source);
     Reader(shard).read();
     return shard;
 }

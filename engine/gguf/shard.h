@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/mapped_file.h"
 #include "gguf/file.h"
+#include "gguf/source.h"
 
 namespace qs::gguf {
 
@@ -16,8 +16,7 @@ struct Rejection {
 };
 
 /// One physical GGUF file. File joins one or more.
-struct Shard {
-    std::shared_ptr<const MappedFile> mapping;
+struct Shard : Source {
     bool bigEndian = false;
     Metadata metadata;
     std::vector<Tensor> tensors;
@@ -25,21 +24,24 @@ struct Shard {
     uint64_t dataStart = 0;
     std::vector<std::string> problems;
     std::vector<Rejection> rejections;  ///< Each is among the problems too.
-
-    std::string fileName() const { return mapping->path().filename().string(); }
 };
+
+/// The bytes of each of its shards, in order.
+std::vector<Source> sourcesOf(const File& file);
+
+/// "-00001-of-00003", for the index 0.
+std::string shardMark(int64_t index, int64_t count);
 
 /// The stamps of all its shards, a line each, for keying what is cached about a file.
 std::string stampsOf(const File& file);
 
 /// Reads the metadata and the tensor table as they are stored; throws if that cannot be done.
-Shard readShard(const std::filesystem::path& path);
+Shard readShard(Source source);
 
 /// Gives each tensor its type and size, checks them against the offsets and the file, and notes problems.
 void placeTensors(Shard& shard);
 
-/// The shard at `path` and those that belong with it, in order. Adds what is wrong with the set to
-/// `problems`.
-std::vector<Shard> readShardSet(const std::filesystem::path& path, std::vector<std::string>& problems);
+/// This shard and those that belong with it, in order. Adds what is wrong with the set to `problems`.
+std::vector<Shard> readShardSet(Source source, std::vector<std::string>& problems);
 
 }  // namespace qs::gguf

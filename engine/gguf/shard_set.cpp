@@ -7,8 +7,6 @@
 namespace qs::gguf {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr int64_t maxShards = 99'999;
 
 /// What a shard says about its place in a set.
@@ -31,14 +29,10 @@ Membership membershipOf(const Shard& shard) {
     return stated;
 }
 
-std::string nameMark(int64_t index, int64_t count) {
-    return fmt::format("-{:05}-of-{:05}", index + 1, count);
-}
-
-/// The paths of the whole set, derived from the name of one member.
-std::vector<fs::path> memberPaths(const Shard& shard, const Membership& place) {
+/// The file names of the whole set, derived from that of one member.
+std::vector<std::string> memberNames(const Shard& shard, const Membership& place) {
     std::string name = shard.fileName();
-    const std::string mark = nameMark(place.index, place.count);
+    const std::string mark = shardMark(place.index, place.count);
     const size_t markAt = name.rfind(mark);
     if (markAt == std::string::npos) {
         throw Error(
@@ -46,16 +40,15 @@ std::vector<fs::path> memberPaths(const Shard& shard, const Membership& place) {
             "{}.gguf. Give the shards their original names.",
             name, place.index + 1, place.count, mark);
     }
-    std::vector<fs::path> paths;
-    for (int64_t index = 0; index < place.count; ++index) {
-        name.replace(markAt, mark.size(), nameMark(index, place.count));
-        paths.push_back(shard.mapping->path().parent_path() / name);
-    }
-    return paths;
+    std::vector<std::string> names;
+    names.reserve(place.count);
+    for (int64_t index = 0; index < place.count; ++index)
+        names.push_back(name.replace(markAt, mark.size(), shardMark(index, place.count)));
+    return names;
 }
 
-Shard readMember(const fs::path& path, const Membership& expected, const std::string& openedName) {
-    Shard shard = readShard(path);
+Shard readMember(Source source, const Membership& expected, const std::string& openedName) {
+    Shard shard = readShard(std::move(source));
     if (membershipOf(shard) != expected) {
         throw Error(
             "{} is not shard {} of the set that {} belongs to. Download all shards from the same place.",
@@ -76,14 +69,18 @@ void checkTensorTotal(const std::vector<Shard>& shards, int64_t stated, std::vec
 
 }  // namespace
 
-std::vector<Shard> readShardSet(const fs::path& path, std::vector<std::string>& problems) {
+std::string shardMark(int64_t index, int64_t count) {
+    return fmt::format("-{:05}-of-{:05}", index + 1, count);
+}
+
+std::vector<Shard> readShardSet(Source source, std::vector<std::string>& problems) {
     std::vector<Shard> shards;
-    shards.push_back(readShard(path));
+    shards.push_back(readShard(std::move(source)));
     Membership opened;
-    std::vector<fs::path> paths;
+    std::vector<std::string> names;
     try {
         opened = membershipOf(shards[0]);
-        if (opened.count > 1) paths = memberPaths(shards[0], opened);
+        if (opened.count > 1) names = memberNames(shards[0], opened);
     } catch (const Error& error) {
         problems.emplace_back(error.what());
     }
@@ -91,19 +88,18 @@ std::vector<Shard> readShardSet(const fs::path& path, std::vector<std::string>& 
     std::vector<std::string> missing;
     size_t earlier = 0;
     for (Membership expected = {0, opened.count, opened.tensors, opened.bigEndian};
-         std::cmp_less(expected.index, paths.size()); ++expected.index) {
-        const fs::path& member = paths[expected.index];
-        std::error_code unknown;
-        if (expected.index == opened.index) {
-            earlier = shards.size() - 1;
-        } else if (!fs::exists(member, unknown) && !unknown) {
-            missing.push_back(member.filename().string());
-        } else {
-            try {
-                shards.push_back(readMember(member, expected, shards[0].fileName()));
-            } catch (const Error& error) {
-                problems.emplace_back(error.what());
+         std::cmp_less(expected.index, names.size()); ++expected.index) {
+        const std::string& name = names[expected.index];
+        try {
+            if (expected.index == opened.index) {
+                earlier = shards.size() - 1;
+            } else if (std::optional<Source> member = shards[0].sibling(name)) {
+                shards.push_back(readMember(std::move(*member), expected, shards[0].fileName()));
+            } else {
+                missing.push_back(name);
             }
+        } catch (const Error& error) {
+            problems.emplace_back(error.what());
         }
     }
     // The opened shard moves from the front to its own place.
@@ -113,7 +109,7 @@ std::vector<Shard> readShardSet(const fs::path& path, std::vector<std::string>& 
         problems.push_back(
             message("Missing shards: {}. Put all {} in the same folder.", listNames(missing), opened.count));
     }
-    if (shards.size() == paths.size() && opened.tensors) checkTensorTotal(shards, *opened.tensors, problems);
+    if (shards.size() == names.size() && opened.tensors) checkTensorTotal(shards, *opened.tensors, problems);
     return shards;
 }
 

@@ -81,7 +81,7 @@ void Writer::copyTensor(const File& file, const Tensor& tensor) {
     });
 }
 
-std::string Writer::header() const {
+std::string Writer::unpaddedHeader() const {
     std::string bytes(magic);
     append(bytes, newestVersion);
     append<uint64_t>(bytes, entries_.size());
@@ -92,6 +92,11 @@ std::string Writer::header() const {
         appendValue(bytes, value);
     }
     for (const Entry& entry : entries_) appendEntry(bytes, entry.name, entry.shape, entry.type, entry.offset);
+    return bytes;
+}
+
+std::string Writer::header() const {
+    std::string bytes = unpaddedHeader();
     bytes.resize(roundUp(bytes.size(), alignment_));
     return bytes;
 }

@@ -36,6 +36,8 @@ public:
 
     /// Everything before the tensor data, padded. Each tensor is then padded to the alignment.
     std::string header() const;
+    /// The size of the header before it is padded.
+    uint64_t tableEnd() const { return unpaddedHeader().size(); }
     uint64_t alignment() const { return alignment_; }
     uint64_t fileBytes() const;
     /// The bytes that a tensor takes in the table.
@@ -55,6 +57,8 @@ private:
         uint64_t offset;
         uint64_t bytes;
     };
+
+    std::string unpaddedHeader() const;
 
     Metadata metadata_;
     uint64_t alignment_;

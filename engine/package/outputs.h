@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace qs::package {
@@ -18,5 +19,10 @@ uint64_t totalBytes(const std::vector<PlannedFile>& files);
 
 /// Throws if something is in the way, or if the disk lacks room for them all. A link is never replaced.
 void checkOutputs(const std::vector<PlannedFile>& files, Existing existing);
+/// For a plan, which is worth showing all the same: adds to `notes` what checkOutputs() would throw.
+void noteObstacle(const std::vector<PlannedFile>& files, Existing existing, std::vector<std::string>& notes);
+
+/// Whether `output` is a folder, or ends in a slash.
+bool namesFolder(const std::filesystem::path& output);
 
 }  // namespace qs::package

@@ -2,14 +2,9 @@
 
 // Segment packages; see docs/packages.md. gguf::File::open opens one.
 
-#include "base/mapped_file.h"
 #include "base/progress.h"
-#include "gguf/manifest.h"
+#include "gguf/source.h"
 #include "package/outputs.h"
-
-namespace qs::gguf {
-class Package;
-}
 
 namespace qs::package {
 
@@ -26,9 +21,9 @@ struct PackOptions {
 
 struct PackPlan {
     std::filesystem::path folder;
-    gguf::Manifest manifest;                                 ///< Without its digests.
-    std::vector<PlannedFile> outputs;                        ///< The segments in order, then the manifest.
-    std::vector<std::shared_ptr<const MappedFile>> sources;  ///< One for each of the manifest's files.
+    gguf::Manifest manifest;            ///< Without its digests.
+    std::vector<PlannedFile> outputs;   ///< The segments in order, then the manifest.
+    std::vector<gguf::Source> sources;  ///< One for each of the manifest's files.
     Existing existing = Existing::Refuse;
     std::vector<std::string> notes;
 };
@@ -40,9 +35,8 @@ PackPlan planPack(const std::filesystem::path& source, const std::filesystem::pa
 gguf::Manifest writePack(const PackPlan& plan, const Progress& progress = {});
 
 struct JoinPlan {
-    std::shared_ptr<const gguf::Package> package;
-    std::vector<const gguf::PackedFile*> files;  ///< In `package`.
-    std::vector<PlannedFile> outputs;            ///< One for each of `files`.
+    std::vector<gguf::Source> sources;  ///< The packed files.
+    std::vector<PlannedFile> outputs;   ///< One for each of them.
     bool intoFolder = false;
     Existing existing = Existing::Refuse;
     std::vector<std::string> notes;
