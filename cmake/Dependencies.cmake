@@ -7,6 +7,8 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
+# Debian 12's headers use these types without including them.
+target_compile_options(SQLiteCpp INTERFACE "SHELL:-include cstdint")
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc)

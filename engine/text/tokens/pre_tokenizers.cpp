@@ -78,7 +78,7 @@ const std::vector<PreTokenizer>& table() {
 
 }  // namespace
 
-const PreTokenizer& findPreTokenizer(const std::string& name) {
+const PreTokenizer& findPreTokenizer(std::string_view name) {
     if (name.empty()) {
         throw UnknownPreTokenizer(
             "This file names no pre-tokenizer (tokenizer.ggml.pre), so text could be split wrongly. Choose "

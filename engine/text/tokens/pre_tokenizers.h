@@ -15,6 +15,6 @@ struct PreTokenizer {
 };
 
 /// Throws UnknownPreTokenizer, also for an empty name.
-const PreTokenizer& findPreTokenizer(const std::string& name);
+const PreTokenizer& findPreTokenizer(std::string_view name);
 
 }  // namespace qs::text::tokens
