@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "compare/figures.h"
 #include "compare/suspects.h"
@@ -118,8 +119,8 @@ private:
         std::iota(order.begin(), order.end(), 0);
         std::ranges::stable_sort(order, std::greater(),
                                  [&](size_t index) { return suspects_[index].effect; });
-        order.resize(std::min(order.size(), leaders));
-        measureAlone(message("Confirming the worst"), order, passages);
+        measureAlone(message("Confirming the worst"), {std::from_range, order | std::views::take(leaders)},
+                     passages);
     }
 
     void measureAlone(const std::string& stage, const std::vector<size_t>& members, Passages passages) {
