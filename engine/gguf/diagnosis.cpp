@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <set>
 #include <utility>
 
@@ -37,14 +36,6 @@ std::string sliceAdvice() {
 /// The length of a JSON header as a u64, then that header.
 bool isSafetensors(std::string_view start) {
     return start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv;
-}
-
-/// An entry count, a name's length, then the name of a weight.
-bool isLegacyImatrix(std::string_view start) {
-    uint32_t nameBytes = 0;
-    if (start.size() < 8) return false;
-    std::memcpy(&nameBytes, start.data() + 4, sizeof(nameBytes));
-    return nameBytes < 256 && start.substr(8, nameBytes).ends_with(".weight");
 }
 
 }  // namespace
@@ -95,11 +86,6 @@ std::string describeOtherFile(const MappedFile& file) {
         return message(
             "It is a safetensors file. Convert its folder with \"quantscope-cli convert\", or "
             "download a GGUF version of the model.");
-    }
-    if (isLegacyImatrix(start)) {
-        return message(
-            "It is an importance matrix in the older format. Only the GGUF form can be opened; "
-            "llama-imatrix converts between the two.");
     }
     if (start.starts_with("PK\x03\x04")) {
         return message(

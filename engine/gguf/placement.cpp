@@ -173,7 +173,7 @@ std::string Rejection::problem() const {
 }
 
 void placeTensors(Shard& shard) {
-    Placement(shard).run();
+    if (!shard.isLegacyImatrix) Placement(shard).run();
 }
 
 }  // namespace qs::gguf

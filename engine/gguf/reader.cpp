@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "gguf/diagnosis.h"
 #include "gguf/layout.h"
+#include "gguf/legacy_imatrix.h"
 #include "gguf/shard.h"
 
 namespace qs::gguf {
@@ -205,7 +206,11 @@ private:
 Shard readShard(Source source) {
     Shard shard;
     static_cast<Source&>(shard) = std::move(source);
-    Reader(shard).read();
+    if (!shard.mapping->text().starts_with(magic) && isLegacyImatrix(shard.mapping->text())) {
+        readLegacyImatrix(shard);
+    } else {
+        Reader(shard).read();
+    }
     return shard;
 }
 

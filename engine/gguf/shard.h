@@ -24,6 +24,7 @@ struct Shard : Source {
     uint64_t dataStart = 0;
     std::vector<std::string> problems;
     std::vector<Rejection> rejections;  ///< Each is among the problems too.
+    bool isLegacyImatrix = false;       ///< Not GGUF at all, but shown as if it were.
 };
 
 /// The bytes of each of its shards, in order.
