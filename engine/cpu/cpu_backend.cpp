@@ -36,7 +36,7 @@ struct WorkspaceLayout {
 
 class CpuExecutor : public HostExecutor {
 public:
-    CpuExecutor(Graph graph, const Plan& plan, int threads, const KernelSet& kernels)
+    CpuExecutor(Graph graph, const Plan& plan, int threads, const KernelSet& kernels, InputWatcher* watcher)
         : graph_(std::move(graph)),
           limits_(plan.limits),
           team_(threads),
@@ -44,7 +44,7 @@ public:
           scratch_(plan.footprint.scratch),
           carver_(scratch_.data() + plan.valueBytes),
           layout_(graph_, plan.limits, threads, kernels, carver_),
-          workspace_{kernels, team_, layout_.shared, layout_.threadScratch, layout_.size.perThread} {
+          workspace_{kernels, team_, layout_.shared, layout_.threadScratch, layout_.size.perThread, watcher} {
         scratch_.preferHugePages();
         memory_.vectors = layout_.vectors;
         for (size_t index = 0; index < graph_.nodes().size(); ++index) {
@@ -150,7 +150,7 @@ Footprint CpuBackend::overhead(const Graph& graph, const Limits& limits) const {
 }
 
 std::unique_ptr<Executor> CpuBackend::load(Graph graph, const Plan& plan, const Loading&) const {
-    return std::make_unique<CpuExecutor>(std::move(graph), plan, threads_, kernels_);
+    return std::make_unique<CpuExecutor>(std::move(graph), plan, threads_, kernels_, watcher_);
 }
 
 }  // namespace qs::cpu

@@ -5,10 +5,14 @@
 
 namespace qs::cpu {
 
+class InputWatcher;
+
 /// Runs graphs straight from the mapped weights.
 class CpuBackend : public graph::Backend {
 public:
-    CpuBackend(int threads, const KernelSet& kernels) : threads_(threads), kernels_(kernels) {}
+    /// A `watcher` must outlive what is loaded.
+    CpuBackend(int threads, const KernelSet& kernels, InputWatcher* watcher = nullptr)
+        : threads_(threads), kernels_(kernels), watcher_(watcher) {}
 
     bool canMultiply(const quant::TypeInfo& type) const override;
     size_t cacheBytes(const graph::Node& node, const graph::Limits& limits) const override;
@@ -19,6 +23,7 @@ public:
 private:
     int threads_;
     const KernelSet& kernels_;
+    InputWatcher* watcher_;
 };
 
 }  // namespace qs::cpu

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "cpu/input_watcher.h"
 #include "cpu/product.h"
 
 namespace qs::cpu {
@@ -59,10 +60,16 @@ public:
 
     void run() {
         formGroups();
-        prepare(&Group::input, [&](int pick) { return data_.input + shared_.picks[pick].token * width_; });
+        const auto inputOf = [&](int pick) { return data_.input + shared_.picks[pick].token * width_; };
+        const auto innerOf = [&](size_t pick) { return shared_.inner + pick * op_.size; };
+        prepare(&Group::input, inputOf);
         expand();
-        prepare(&Group::inner, [&](size_t pick) { return shared_.inner + pick * op_.size; });
+        prepare(&Group::inner, innerOf);
         contract();
+        if (!workspace_.watcher) return;
+        show(op_.gate, inputOf);
+        show(op_.up, inputOf);
+        show(op_.down, innerOf);
     }
 
 private:
@@ -109,6 +116,17 @@ private:
             for (int token = 0; token < input.paddedTokens(); ++token)
                 input.prepare(token, token < input.tokens() ? rowOf(group.firstPick + token) : nullptr);
         });
+    }
+
+    template <class RowOf>
+    void show(const graph::Stack& stack, const RowOf& rowOf) const {
+        if (stack.firstRow > 0) return;
+        std::vector<InputWatcher::Row> rows;
+        for (const Group& group : groups_) {
+            for (int token = 0; token < group.input.tokens(); ++token)
+                rows.push_back({rowOf(group.firstPick + token), group.expert});
+        }
+        workspace_.watcher->see(stack.weight, op_.count, rows, workspace_.team);
     }
 
     /// The largest group's tasks are the shortest, and suit all others.

@@ -1,5 +1,6 @@
 #include "cpu/matmul.h"
 
+#include "cpu/input_watcher.h"
 #include "cpu/product.h"
 
 namespace qs::cpu {
@@ -40,6 +41,15 @@ void runPass(const MatMul& op, const MatMulData& data, const Workspace& workspac
     });
 }
 
+void showInputs(const MatMul& op, const MatMulData& data, const Workspace& workspace) {
+    std::vector<InputWatcher::Row> rows(data.tokens);
+    for (size_t token = 0; token < rows.size(); ++token)
+        rows[token] = {data.input + token * op.linear.weight.columns, 0};
+    for (const graph::Linear* part : {&op.linear, op.gate ? &*op.gate : nullptr}) {
+        if (part && part->weight.firstRow == 0) workspace.watcher->see(part->weight, 1, rows, workspace.team);
+    }
+}
+
 }  // namespace
 
 ScratchSize matMulScratch(const MatMul& op, int maxTokens, const KernelSet& kernels) {
@@ -55,6 +65,7 @@ ScratchSize matMulScratch(const MatMul& op, int maxTokens, const KernelSet& kern
 }
 
 void runMatMul(const MatMul& op, const MatMulData& data, const Workspace& workspace) {
+    if (workspace.watcher) showInputs(op, data, workspace);
     // A small batch gives the bits of single tokens, however many rows each of them makes.
     const int most = data.tokens <= smallBatch * op.heads ? smallBatch : maxPassTokens;
     for (size_t first = 0; first < static_cast<size_t>(data.tokens); first += most) {

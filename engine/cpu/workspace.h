@@ -44,6 +44,8 @@ struct ScratchSize {
     }
 };
 
+class InputWatcher;
+
 /// What an op runs with.
 struct Workspace {
     const KernelSet& kernels;
@@ -51,6 +53,7 @@ struct Workspace {
     uint8_t* shared;
     uint8_t* threadScratch;
     size_t threadStride;
+    InputWatcher* watcher = nullptr;
 
     uint8_t* scratchOf(int thread) const { return threadScratch + thread * threadStride; }
 

@@ -15,6 +15,8 @@ struct CalibrationSettings {
     /// Its length and its GPU options are not used: calibration runs on the CPU.
     runtime::ContextOptions context = {};
     std::string preTokenizer = {};  ///< In place of the file's.
+    /// For the hidden states of the chunks that go through a layer together.
+    uint64_t stateBytes = 256 << 20;
 };
 
 struct Calibration {
