@@ -29,14 +29,6 @@ Estimate gainOf(const Scores& before, const Scores& after) {
     return areFinite(before) ? pairedLoss(before, after) : Estimate{INFINITY};
 }
 
-std::vector<Passage> spreadOver(const std::vector<Passage>& all, size_t wanted) {
-    const size_t count = std::min(wanted, all.size());
-    std::vector<Passage> chosen(count);
-    for (size_t index = 0; index < count; ++index)
-        chosen[index] = all[(2 * index + 1) * all.size() / (2 * count)];
-    return chosen;
-}
-
 Swap swapOf(const models::WeightTable& source, const std::vector<std::string>& names) {
     Swap swap;
     for (const std::string& name : names) swap[name] = source.at(name);

@@ -1,8 +1,6 @@
 #include "compare/kept.h"
 
-#include <cstring>
-
-#include "base/cache_files.h"
+#include "base/cache_records.h"
 #include "gguf/shard.h"
 
 namespace qs::compare {
@@ -19,19 +17,6 @@ std::string identityOf(const Variant& variant, const runtime::ContextOptions& op
                        cpu::defaultKernelSet().name, options.batch, options.gpuLayers.value_or(-1),
                        options.cpuExperts.value_or(-1), options.device.value_or(-1),
                        gguf::stampsOf(*variant.file));
-}
-
-template <class Record>
-std::vector<Record> readRecords(std::string_view kind, const std::string& identity) {
-    const std::string bytes = readCached(kind, identity).value_or("");
-    std::vector<Record> records(bytes.size() / sizeof(Record));
-    if (!records.empty()) std::memcpy(records.data(), bytes.data(), records.size() * sizeof(Record));
-    return records;
-}
-
-template <class Record>
-void writeRecords(std::string_view kind, const std::string& identity, std::span<const Record> records) {
-    writeCached(kind, identity, {reinterpret_cast<const char*>(records.data()), records.size_bytes()});
 }
 
 }  // namespace

@@ -73,6 +73,14 @@ std::vector<Passage> passagesOf(const runtime::Model& model, const SampleText& t
     return passages;
 }
 
+std::vector<Passage> spreadOver(const std::vector<Passage>& all, size_t wanted) {
+    const size_t count = std::min(wanted, all.size());
+    std::vector<Passage> chosen(count);
+    for (size_t index = 0; index < count; ++index)
+        chosen[index] = all[(2 * index + 1) * all.size() / (2 * count)];
+    return chosen;
+}
+
 std::unique_ptr<runtime::Context> Loader::load(const ModelPointer& model, models::LayerRange range,
                                                graph::CacheTypes cache, size_t length) {
     runtime::ContextOptions options = options_;

@@ -25,6 +25,8 @@ using Passages = std::span<const Passage>;
 /// The text in whole chunks, as llama-perplexity cuts it. Throws if it is too short to score.
 std::vector<Passage> passagesOf(const runtime::Model& model, const SampleText& text, int chunkTokens,
                                 const std::string& preTokenizer);
+/// At most `wanted` of them, from all parts of the text.
+std::vector<Passage> spreadOver(const std::vector<Passage>& all, size_t wanted);
 
 /// Loads contexts with the user's settings, and gathers what they must be told.
 class Loader {
