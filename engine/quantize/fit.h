@@ -49,7 +49,7 @@ struct FitOption {
 struct FitMeasurement {
     std::shared_ptr<const gguf::File> source;
     Plan base;                                    ///< With the matrix, and each tensor at its smallest.
-    std::vector<std::vector<FitOption>> options;  ///< For each of its tensors; at least one.
+    std::vector<std::vector<FitOption>> options;  ///< For each tensor; none if it loses nothing.
     std::vector<std::string> notices = {};        ///< Fallbacks that the user must be told of.
 };
 

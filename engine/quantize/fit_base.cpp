@@ -1,0 +1,52 @@
+#include "quantize/fit_base.h"
+
+#include <algorithm>
+
+#include "quantize/header.h"
+#include "quantize/roles.h"
+
+namespace qs::quantize {
+
+std::shared_ptr<const runtime::Model> modelToFit(const std::shared_ptr<const gguf::File>& source) {
+    sourceOf(*source);
+    try {
+        return std::make_shared<const runtime::Model>(source);
+    } catch (const Error& error) {
+        throw Error("A fit runs the model, so choose a recipe for this one. {}", error.what());
+    }
+}
+
+Plan smallestPlan(const runtime::Model& model, const PlanOptions& options) {
+    const Source source = sourceOf(model.file());
+    const Recipe& recipe = *findRecipe("Q8_0");
+    Plan plan = makePlan(source, recipe, {options.importance, options.importancePath, true});
+    if (!options.importance) {
+        const auto calibrated = std::make_shared<Importance>();
+        calibrated->chunks = 1;
+        plan.metadata = metadataFor(source.metadata, recipe, {calibrated});
+        const graph::Graph graph = model.graph();
+        const auto used = graph.weightNames();
+        for (PlannedTensor& tensor : plan.tensors) tensor.hasImportance &= used.contains(tensor.name);
+    }
+    // It follows no recipe, and readers then name it by its commonest type.
+    plan.metadata.erase("general.file_type");
+    for (PlannedTensor& tensor : plan.tensors) {
+        if (tensor.quantizable()) tensor.setType(candidatesOf(plan, tensor).back(), Reason::Fit);
+    }
+    applyOverrides(plan, options.overrides);
+    return plan;
+}
+
+std::vector<quant::Type> candidatesOf(const Plan& plan, const PlannedTensor& tensor) {
+    const double ownBits = quant::info(tensor.sourceType).bitsPerWeight();
+    const double fewestBits =
+        keepsEightBits(tensor.name, plan.metadata.label("general.architecture")) ? 8 : 0;
+    std::vector<quant::Type> types = tensor.choices();
+    std::erase_if(types, [&](quant::Type type) {
+        const double bits = quant::info(type).bitsPerWeight();
+        return type != tensor.sourceType && (bits >= ownBits || bits < fewestBits);
+    });
+    return types;
+}
+
+}  // namespace qs::quantize

@@ -1,0 +1,20 @@
+#pragma once
+
+// What a fit may choose from.
+
+#include "quantize/plan.h"
+#include "runtime/model.h"
+
+namespace qs::quantize {
+
+/// The model of a file that can be quantized and run. Throws an Error that says why not.
+std::shared_ptr<const runtime::Model> modelToFit(const std::shared_ptr<const gguf::File>& source);
+
+/// The tensors that are left to the fit have Reason::Fit and their smallest types. Without a matrix, the plan
+/// has the size and the choices that it will have with a calibrated one that names no dataset.
+Plan smallestPlan(const runtime::Model& model, const PlanOptions& options);
+
+/// Most bits first, from the tensor's own type on.
+std::vector<quant::Type> candidatesOf(const Plan& plan, const PlannedTensor& tensor);
+
+}  // namespace qs::quantize
