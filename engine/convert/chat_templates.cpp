@@ -5,7 +5,6 @@
 #include <map>
 
 #include "base/mapped_file.h"
-#include "base/utf8.h"
 
 namespace qs::convert {
 namespace {
@@ -14,25 +13,15 @@ namespace fs = std::filesystem;
 
 using Templates = std::map<std::string, std::string>;
 
-/// Without the byte order mark and carriage returns that an editor may have added.
-std::string readTemplate(const fs::path& path) {
-    const std::string bytes(withoutByteOrderMark(readFile(path)));
-    std::string text;
-    for (size_t index = 0; index < bytes.size(); ++index) {
-        if (bytes[index] != '\r' || bytes[index + 1] != '\n') text += bytes[index];
-    }
-    return text;
-}
-
 /// As in transformers, template files win over the entry in the settings.
 Templates readTemplates(const fs::path& folder, const Field& settings) {
     Templates templates;
     std::error_code absent;
     if (fs::exists(folder / "chat_template.jinja", absent)) {
-        templates["default"] = readTemplate(folder / "chat_template.jinja");
+        templates["default"] = readText(folder / "chat_template.jinja");
     }
     for (const auto& entry : fs::directory_iterator(folder / "additional_chat_templates", absent)) {
-        if (entry.path().extension() == ".jinja") templates[entry.path().stem()] = readTemplate(entry.path());
+        if (entry.path().extension() == ".jinja") templates[entry.path().stem()] = readText(entry.path());
     }
     if (!templates.empty()) return templates;
 

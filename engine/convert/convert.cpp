@@ -1,13 +1,16 @@
 #include "convert/convert.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <utility>
 
+#include "base/arithmetic.h"
 #include "base/output_file.h"
 #include "convert/encode_tensor.h"
+#include "convert/family.h"
 #include "convert/vocabulary.h"
+#include "gguf/layout.h"
 
 namespace qs::convert {
 namespace {
@@ -35,25 +38,28 @@ const Recipe& recipeFor(Type type) {
 }
 
 Type storedType(const Recipe& recipe, const TensorRule& rule, bool isOutputHead) {
-    if (rule.shape.size() == 1) return Type::F32;
+    if (rule.shape.size() == 1 || rule.needsF32) return Type::F32;
     const Type wanted = isOutputHead ? recipe.outputHead : recipe.matrices;
     return rule.shape.back() % quant::info(wanted).blockSize == 0 ? wanted : Type::F16;
 }
 
-void checkPaths(const fs::path& folder, const fs::path& output) {
+void requireConfig(const fs::path& folder) {
     std::error_code ignored;
     if (!fs::is_directory(folder, ignored)) {
         throw Error("{} is not a folder. Give the folder that holds the model's config.json.",
                     folder.string());
     }
-    for (const char* name : {"config.json", "tokenizer.json"}) {
-        if (!fs::is_regular_file(folder / name, ignored)) {
-            throw Error("{} has no {}. Give the folder of a whole Hugging Face model.", folder.string(),
-                        name);
-        }
+    if (!fs::is_regular_file(folder / "config.json", ignored)) {
+        throw Error("{} has no config.json. Give the folder of a whole Hugging Face model.", folder.string());
     }
-    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().extension() != ".gguf") refuseToOverwrite(entry.path(), output);
+}
+
+void refuseToOverwriteInputs(const fs::path& folder, const fs::path& output) {
+    for (const fs::path& place : {folder, folder / "additional_chat_templates"}) {
+        std::error_code absent;
+        for (const auto& entry : fs::directory_iterator(place, absent)) {
+            if (entry.path().extension() != ".gguf") refuseToOverwrite(entry.path(), output);
+        }
     }
 }
 
@@ -81,9 +87,8 @@ void addSamplingDefaults(gguf::Metadata& metadata, const Field& generation) {
     }
 }
 
-gguf::Metadata makeMetadata(const fs::path& folder, const Field& config, const Blueprint& blueprint,
+gguf::Metadata makeMetadata(const fs::path& folder, const Blueprint& blueprint, const Field& generation,
                             const Recipe& recipe) {
-    const Field generation = Field::loadIfPresent(folder / "generation_config.json");
     gguf::Metadata metadata;
     metadata.set("general.architecture", Value::scalar(blueprint.architecture));
     metadata.set("general.type", Value::scalar<std::string>("model"));
@@ -91,80 +96,98 @@ gguf::Metadata makeMetadata(const fs::path& folder, const Field& config, const B
     metadata.set("general.file_type", Value::scalar(recipe.fileType));
     metadata.set("general.quantization_version", Value::scalar<uint32_t>(2));
     addSamplingDefaults(metadata, generation);
-    for (const auto& [key, value] : blueprint.hyperparameters.entries()) {
-        metadata.set(blueprint.architecture + "." + key, value);
-    }
-    addVocabulary(metadata, folder, blueprint.vocabularySize, config, generation);
+    for (const auto& [key, value] : blueprint.hyperparameters.entries()) metadata.set(key, value);
     return metadata;
 }
 
-struct Match {
-    TensorRule rule;
-    SourceTensor source;
+Type commonestSourceType(const std::vector<TensorRule>& rules) {
+    std::map<Type, uint64_t> weights;
+    for (const TensorRule& rule : rules) {
+        for (const Piece& piece : rule.pieces)
+            weights[piece.source.type->type] += piece.rows * rule.columns();
+    }
+    return std::ranges::max_element(weights, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+/// A plan, and the writer that carries it out.
+struct Conversion {
+    Plan plan;
+    gguf::Writer writer;
+
+    void add(const std::string& name, const Shape& shape, Type type, gguf::Writer::Producer producer) {
+        const quant::TypeInfo& info = quant::info(type);
+        gguf::Tensor tensor;
+        tensor.name = name;
+        tensor.shape.assign(shape.rbegin(), shape.rend());
+        tensor.typeId = std::to_underlying(type);
+        tensor.type = &info;
+        tensor.typeName = info.name;
+        tensor.bytes = info.bytesFor(tensor.elements());
+        if (!plan.tensors.empty()) {
+            const gguf::Tensor& last = plan.tensors.back();
+            tensor.offset = roundUp(last.offset + last.bytes, gguf::alignmentOf(plan.metadata));
+        }
+        writer.addTensor(name, tensor.shape, type, std::move(producer));
+        plan.tensors.push_back(std::move(tensor));
+    }
 };
 
-/// Pairs each rule with its tensor. A tensor that is missing, misshapen or left over is an error.
-std::vector<Match> matchTensors(const Blueprint& blueprint, SourceTensors tensors) {
-    std::vector<Match> matches;
+void addTensors(Conversion& conversion, const Blueprint& blueprint, const Recipe& recipe) {
+    for (const ComputedTensor& tensor : blueprint.computed) {
+        conversion.add(
+            tensor.name, {tensor.values.size()}, Type::F32, [values = tensor.values](const auto& sink) {
+                sink({reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(float)});
+            });
+    }
+    const bool tied = !std::ranges::contains(blueprint.tensors, "output.weight", &TensorRule::name);
     for (const TensorRule& rule : blueprint.tensors) {
-        auto found = tensors.extract(rule.source);
-        if (!found && rule.optional) continue;
-        if (!found) throw Error("The weights lack the tensor {}, which config.json calls for.", rule.source);
-        if (found.mapped().shape != rule.shape) {
-            throw Error("The tensor {} has the shape [{}], but config.json calls for [{}].", rule.source,
-                        fmt::to_string(fmt::join(found.mapped().shape, ", ")),
-                        fmt::to_string(fmt::join(rule.shape, ", ")));
-        }
-        matches.push_back({rule, std::move(found.mapped())});
+        const Type type =
+            storedType(recipe, rule, rule.name == (tied ? "token_embd.weight" : "output.weight"));
+        conversion.add(rule.name, rule.shape, type,
+                       [rule, type](const auto& sink) { encodeTensor(rule, type, sink); });
     }
-    for (const auto& [name, tensor] : tensors) {
-        // Older checkpoints store these, though they follow from the configuration.
-        if (name.ends_with(".rotary_emb.inv_freq")) continue;
-        throw Error("The tensor {} has no place in the {} model that config.json describes.", name,
-                    blueprint.architecture);
-    }
-    return matches;
+}
+
+Conversion prepare(const fs::path& folder, Type type, const Progress& progress,
+                   const gguf::Metadata& extraKeys) {
+    const Recipe& recipe = recipeFor(type);
+    requireConfig(folder);
+    progress.update(message("Reading the model"), 0, 0);
+    const Field config = Field::load(folder / "config.json");
+    const Blueprint blueprint = makeBlueprint(folder, config);
+    const Field generation = Field::loadIfPresent(folder / "generation_config.json");
+
+    Plan plan{.metadata = makeMetadata(folder, blueprint, generation, recipe),
+              .tensors = {},
+              .sourceType = commonestSourceType(blueprint.tensors),
+              .notes = blueprint.notes};
+    progress.update(message("Reading the tokenizer"), 0, 0);
+    addVocabulary(plan.metadata, plan.notes, folder, blueprint.sizes.vocabulary, config, generation);
+    for (const auto& [key, value] : extraKeys.entries()) plan.metadata.set(key, value);
+
+    Conversion conversion{plan, gguf::Writer(plan.metadata)};
+    addTensors(conversion, blueprint, recipe);
+    conversion.plan.bytes = conversion.writer.fileBytes();
+    progress.throwIfCancelled();
+    return conversion;
 }
 
 }  // namespace
 
 std::vector<Type> outputTypes() {
-    std::vector<Type> types;
-    types.reserve(recipes.size());
-    for (const Recipe& recipe : recipes) types.push_back(recipe.matrices);
-    return types;
+    return recipes | std::views::transform(&Recipe::matrices) | std::ranges::to<std::vector>();
 }
 
-Result convertFolder(const fs::path& folder, const fs::path& output, Type type, const Progress& progress,
-                     const gguf::Metadata& extraKeys) {
-    const Recipe& recipe = recipeFor(type);
-    checkPaths(folder, output);
-    progress.update(message("Reading the model"), 0, 0);
-    const Field config = Field::load(folder / "config.json");
-    const Blueprint blueprint = makeBlueprint(config);
-    const std::vector<Match> matches = matchTensors(blueprint, readSafetensors(folder));
+Plan planFolder(const fs::path& folder, Type type, const Progress& progress) {
+    return prepare(folder, type, progress, {}).plan;
+}
 
-    gguf::Metadata metadata = makeMetadata(folder, config, blueprint, recipe);
-    for (const auto& [key, value] : extraKeys.entries()) metadata.set(key, value);
-    gguf::Writer writer(std::move(metadata));
-    for (const ComputedTensor& tensor : blueprint.computed) {
-        writer.addTensor(tensor.name, {tensor.values.size()}, Type::F32, [&](const gguf::Writer::Sink& sink) {
-            sink({reinterpret_cast<const uint8_t*>(tensor.values.data()),
-                  tensor.values.size() * sizeof(float)});
-        });
-    }
-    const auto isHead = [](const Match& match) { return match.rule.target == "output.weight"; };
-    const bool tied = std::none_of(matches.begin(), matches.end(), isHead);
-    for (const Match& match : matches) {
-        const TensorRule& rule = match.rule;
-        const Type stored =
-            storedType(recipe, rule, tied ? rule.target == "token_embd.weight" : isHead(match));
-        writer.addTensor(
-            rule.target, {rule.shape.rbegin(), rule.shape.rend()}, stored,
-            [&match, stored](const auto& sink) { encodeTensor(match.rule, match.source, stored, sink); });
-    }
-    writer.write(output, progress);
-    return {blueprint.architecture, blueprint.computed.size() + matches.size(), writer.fileBytes()};
+Plan convertFolder(const fs::path& folder, const fs::path& output, Type type, const Progress& progress,
+                   const gguf::Metadata& extraKeys) {
+    refuseToOverwriteInputs(folder, output);
+    const Conversion conversion = prepare(folder, type, progress, extraKeys);
+    conversion.writer.write(output, progress);
+    return conversion.plan;
 }
 
 }  // namespace qs::convert

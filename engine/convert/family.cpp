@@ -5,174 +5,147 @@
 
 #include "base/error.h"
 #include "base/strings.h"
-#include "convert/rope.h"
+#include "base/units.h"
+#include "convert/parts.h"
 
 namespace qs::convert {
 namespace {
 
-using gguf::Value;
+namespace fs = std::filesystem;
 
 constexpr uint32_t maxLayers = 512;
-constexpr uint32_t maxDimension = 1 << 22;
 
-/// How a family's blocks differ from the plainest ones.
-struct Features {
-    bool interleavesRope = false;
-    bool qkvBias = false;
-    bool outputBias = false;
-    bool feedForwardBias = false;
-    bool qkNorm = false;
-};
-
-struct Family {
-    std::string_view className;  ///< In config.json's "architectures".
-    const char* architecture;
-    /// What transformers assumes where config.json is silent. A head size of 0 means width / heads.
-    uint32_t defaultContext;
-    uint32_t defaultHeadSize;
-    Features (*features)(const Field& config);
-};
-
-Features llamaFeatures(const Field& config) {
-    const bool attentionBias = config["attention_bias"].flag();
-    return {.interleavesRope = true,
-            .qkvBias = attentionBias,
-            .outputBias = attentionBias,
-            .feedForwardBias = config["mlp_bias"].flag()};
-}
-
-Features qwen2Features(const Field&) {
-    return {.qkvBias = true};
-}
-
-Features qwen3Features(const Field& config) {
-    if (config["attention_bias"].flag()) config["attention_bias"].refuse();
-    return {.qkNorm = true};
-}
-
-constexpr std::array families = {
-    Family{"LlamaForCausalLM", "llama", 2048, 0, llamaFeatures},
-    Family{"Qwen2ForCausalLM", "qwen2", 32768, 0, qwen2Features},
-    Family{"Qwen3ForCausalLM", "qwen3", 32768, 128, qwen3Features},
-};
+constexpr std::array families = {&llama, &qwen2, &qwen3, &qwen3moe, &qwen35, &gemma3};
 
 const Family& findFamily(const Field& config) {
     const auto classes = config["architectures"].items();
     const std::string name = (classes.empty() ? config["architectures"] : classes.front()).string();
-    for (const Family& family : families) {
-        if (family.className == name) return family;
+    std::vector<std::string_view> known;
+    for (const Family* family : families) {
+        if (std::ranges::contains(family->classes, name)) return *family;
+        known.append_range(family->classes);
     }
     throw Error("The architecture {} cannot be converted. These can: {}.", name,
-                joinNames(families, [](const Family& family) { return family.className; }));
+                joinNames(known, std::identity()));
 }
 
-void refuseUnsupportedSettings(const Field& config) {
-    if (const Field quantization = config["quantization_config"]; quantization.present()) {
-        const Field method = quantization["quant_method"];
-        if (!method.present()) quantization.refuse();
-        throw Error("This checkpoint is already quantized with {}. Convert the original model instead.",
-                    method.string());
+/// Empty if the weights are plain.
+std::string quantizationMethod(const fs::path& folder, const Field& config) {
+    const Field settings = config["quantization_config"].orElse(config["text_config"]["quantization_config"]);
+    if (settings["quant_method"].present()) return settings["quant_method"].string();
+    // Older tools name no method, or keep their settings in a file of their own.
+    if (settings["load_in_4bit"].flag() || settings["load_in_8bit"].flag()) return "bitsandbytes";
+    if (config["quantization"].isObject()) return "MLX";
+    for (const auto& [file, method] :
+         {std::pair{"quantize_config.json", "GPTQ"}, std::pair{"quant_config.json", "AWQ"},
+          std::pair{"hf_quant_config.json", "ModelOpt"}}) {
+        if (std::error_code ignored; fs::exists(folder / file, ignored)) return method;
     }
-    const Field activation = config["hidden_act"];
-    if (activation.present() && activation.string() != "silu" && activation.string() != "swish") {
-        activation.refuse();
-    }
+    if (settings.present()) settings.refuse();
+    return {};
+}
+
+void refuseUnsupportedSettings(const Field& config, const Family& family) {
     for (const char* key : {"use_sliding_window", "rope_interleaved", "use_bidirectional_attention"}) {
-        if (config[key].flag()) config[key].refuse();
+        requireOff(config[key]);
     }
     if (!config["is_causal"].flag(true)) config["is_causal"].refuse();
     for (const Field& type : config["layer_types"].items()) {
-        if (type.string() != "full_attention") type.refuse();
+        if (type.string() != "full_attention" && type.string() != family.otherLayerType) type.refuse();
     }
 }
 
-struct Sizes {
-    uint32_t layers, context, vocabulary, width, feedForward, heads, kvHeads, headSize;
-};
-
-Sizes readSizes(const Field& config, const Family& family) {
-    const auto size = [&](const char* key, uint32_t fallback = 0, uint32_t highest = maxDimension) {
-        const Field field = config[key];
-        return field.present() || fallback == 0 ? static_cast<uint32_t>(field.integer(1, highest)) : fallback;
-    };
-    Sizes sizes{};
-    sizes.layers = size("num_hidden_layers", 0, maxLayers);
-    sizes.context = size("max_position_embeddings", family.defaultContext, INT32_MAX);
-    sizes.vocabulary = size("vocab_size");
-    sizes.width = size("hidden_size");
-    sizes.feedForward = size("intermediate_size");
-    sizes.heads = size("num_attention_heads");
-    sizes.kvHeads = size("num_key_value_heads", sizes.heads);
+Sizes readSizes(const Field& config, const Sizes& defaults) {
+    Sizes sizes;
+    sizes.layers = readSize(config["num_hidden_layers"], defaults.layers, maxLayers);
+    sizes.context = readSize(config["max_position_embeddings"], defaults.context, INT32_MAX);
+    sizes.vocabulary = readSize(config["vocab_size"], defaults.vocabulary);
+    sizes.width = readSize(config["hidden_size"], defaults.width);
+    sizes.feedForward = readSize(config["intermediate_size"], defaults.feedForward);
+    sizes.heads = readSize(config["num_attention_heads"], defaults.heads);
+    sizes.kvHeads =
+        readSize(config["num_key_value_heads"], defaults.kvHeads ? defaults.kvHeads : sizes.heads);
     sizes.headSize =
-        size("head_dim", family.defaultHeadSize ? family.defaultHeadSize : sizes.width / sizes.heads);
+        readSize(config["head_dim"], defaults.headSize ? defaults.headSize : sizes.width / sizes.heads);
     if (sizes.heads % sizes.kvHeads != 0) config["num_key_value_heads"].refuse();
     if (sizes.headSize % 2 != 0) config["head_dim"].orElse(config["num_attention_heads"]).refuse();
     return sizes;
 }
 
-gguf::Metadata hyperparameters(const Field& config, const Sizes& sizes) {
-    gguf::Metadata keys;
-    keys.set("block_count", Value::scalar(sizes.layers));
-    keys.set("context_length", Value::scalar(sizes.context));
-    keys.set("vocab_size", Value::scalar(sizes.vocabulary));
-    keys.set("embedding_length", Value::scalar(sizes.width));
-    keys.set("feed_forward_length", Value::scalar(sizes.feedForward));
-    keys.set("attention.head_count", Value::scalar(sizes.heads));
-    keys.set("attention.head_count_kv", Value::scalar(sizes.kvHeads));
-    keys.set("attention.key_length", Value::scalar(sizes.headSize));
-    keys.set("attention.value_length", Value::scalar(sizes.headSize));
-    keys.set("attention.layer_norm_rms_epsilon", Value::scalar<float>(config["rms_norm_eps"].positive(1e-6)));
-    return keys;
+void addCommonKeys(Blueprint& blueprint) {
+    const Sizes& sizes = blueprint.sizes;
+    blueprint.set("block_count", sizes.layers);
+    blueprint.set("context_length", sizes.context);
+    blueprint.set("vocab_size", sizes.vocabulary);
+    blueprint.set("embedding_length", sizes.width);
+    blueprint.set("feed_forward_length", sizes.feedForward);
+    blueprint.set("attention.head_count", sizes.heads);
+    blueprint.set("attention.head_count_kv", sizes.kvHeads);
+    blueprint.set("attention.key_length", sizes.headSize);
+    blueprint.set("attention.value_length", sizes.headSize);
+    blueprint.set<float>("attention.layer_norm_rms_epsilon", blueprint.config["rms_norm_eps"].positive(1e-6));
 }
 
-void addBlock(std::vector<TensorRule>& rules, uint32_t layer, const Sizes& sizes, const Features& features) {
-    const auto add = [&](const char* source, const char* target, const std::vector<uint64_t>& shape,
-                         bool bias = false, uint64_t interleavedRows = 0) {
-        const std::string from = fmt::format("model.layers.{}.{}", layer, source);
-        const std::string to = fmt::format("blk.{}.{}", layer, target);
-        rules.push_back({from + ".weight", to + ".weight", shape, interleavedRows});
-        if (bias) rules.push_back({from + ".bias", to + ".bias", {shape[0]}, interleavedRows});
-    };
-    const uint64_t queries = uint64_t{sizes.heads} * sizes.headSize;
-    const uint64_t keys = uint64_t{sizes.kvHeads} * sizes.headSize;
-    const uint64_t ropeRows = features.interleavesRope ? sizes.headSize : 0;
+/// Versions of transformers put "language_model." at different places in the names.
+std::string textOnlyName(std::string name) {
+    constexpr std::string_view wrapper = "language_model.";
+    for (size_t at = 0; (at = name.find(wrapper, at)) != std::string::npos;) name.erase(at, wrapper.size());
+    return name.starts_with("model.mtp.") ? name.substr(name.find('.') + 1) : name;
+}
 
-    add("input_layernorm", "attn_norm", {sizes.width});
-    add("self_attn.q_proj", "attn_q", {queries, sizes.width}, features.qkvBias, ropeRows);
-    add("self_attn.k_proj", "attn_k", {keys, sizes.width}, features.qkvBias, ropeRows);
-    add("self_attn.v_proj", "attn_v", {keys, sizes.width}, features.qkvBias);
-    if (features.qkNorm) {
-        add("self_attn.q_norm", "attn_q_norm", {sizes.headSize});
-        add("self_attn.k_norm", "attn_k_norm", {sizes.headSize});
+bool isForVision(std::string_view name) {
+    if (name.starts_with("model.")) name.remove_prefix(name.find('.') + 1);
+    return name.starts_with("visual.") || name.starts_with("vision_tower.") ||
+           name.starts_with("multi_modal_projector.");
+}
+
+void addTextTensors(Blueprint& blueprint, SourceTensors stored) {
+    size_t visionTensors = 0;
+    uint64_t visionBytes = 0;
+    for (auto& [storedName, tensor] : stored) {
+        const std::string name = textOnlyName(storedName);
+        // Older checkpoints store these, though they follow from the configuration.
+        if (name.ends_with(".rotary_emb.inv_freq")) continue;
+        if (isForVision(name)) {
+            ++visionTensors;
+            visionBytes += tensor.data.size();
+        } else if (!blueprint.unclaimed.emplace(name, std::move(tensor)).second) {
+            throw Error("The weights hold the tensor {} under two names. Download the model again.", name);
+        }
     }
-    add("self_attn.o_proj", "attn_output", {sizes.width, queries}, features.outputBias);
-    add("post_attention_layernorm", "ffn_norm", {sizes.width});
-    add("mlp.gate_proj", "ffn_gate", {sizes.feedForward, sizes.width}, features.feedForwardBias);
-    add("mlp.up_proj", "ffn_up", {sizes.feedForward, sizes.width}, features.feedForwardBias);
-    add("mlp.down_proj", "ffn_down", {sizes.width, sizes.feedForward}, features.feedForwardBias);
+    if (visionTensors == 0) return;
+    blueprint.notes.push_back(
+        message("The vision weights ({} tensors, {}) are left out, so the file takes only text.",
+                visionTensors, formatBytes(visionBytes)));
 }
 
 }  // namespace
 
-Blueprint makeBlueprint(const Field& config) {
+Blueprint makeBlueprint(const fs::path& folder, const Field& config) {
     const Family& family = findFamily(config);
-    refuseUnsupportedSettings(config);
-    const Features features = family.features(config);
-    const Sizes sizes = readSizes(config, family);
+    if (const std::string method = quantizationMethod(folder, config); !method.empty()) {
+        throw Error("This checkpoint is already quantized with {}. Convert the original model instead.",
+                    method);
+    }
+    const Field text = config["text_config"].orElse(config);
+    refuseUnsupportedSettings(text, family);
+    Blueprint blueprint{family.architecture, text, readSizes(text, family.defaults), family.normOffset};
+    addCommonKeys(blueprint);
+    addTextTensors(blueprint, readSafetensors(folder));
 
-    Blueprint blueprint{family.architecture, sizes.vocabulary, hyperparameters(config, sizes), {}, {}};
-    addRope(blueprint, config, sizes.headSize, sizes.context);
-    // Other programs read frequency factors in llama files only.
-    if (!blueprint.computed.empty() && blueprint.architecture != "llama") ropeSettings(config).refuse();
+    const Block model{blueprint, "", ""};
+    const Shape table = {blueprint.sizes.vocabulary, blueprint.sizes.width};
+    model.weight("model.embed_tokens", "token_embd", table);
+    family.describe(blueprint);
+    model.norm("model.norm", "output_norm", blueprint.sizes.width);
+    const bool tied =
+        config["tie_word_embeddings"].flag(family.tiesByDefault) || text["tie_word_embeddings"].flag();
+    if (!tied || model.has("lm_head.weight")) model.weight("lm_head", "output", table);
 
-    auto& rules = blueprint.tensors;
-    rules.push_back({"model.embed_tokens.weight", "token_embd.weight", {sizes.vocabulary, sizes.width}});
-    for (uint32_t layer = 0; layer < sizes.layers; ++layer) addBlock(rules, layer, sizes, features);
-    rules.push_back({"model.norm.weight", "output_norm.weight", {sizes.width}});
-    rules.push_back({.source = "lm_head.weight",
-                     .target = "output.weight",
-                     .shape = {sizes.vocabulary, sizes.width},
-                     .optional = config["tie_word_embeddings"].flag()});
+    if (!blueprint.unclaimed.empty()) {
+        throw Error("The tensor {} has no place in the {} model that config.json describes.",
+                    blueprint.unclaimed.begin()->second.name, blueprint.architecture);
+    }
     return blueprint;
 }
 

@@ -1,42 +1,29 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include <filesystem>
+#include <string_view>
 
-#include "base/json_field.h"
-#include "gguf/metadata.h"
+#include "convert/blueprint.h"
 
 namespace qs::convert {
 
-/// One tensor that a checkpoint must hold, and what it becomes.
-struct TensorRule {
-    std::string source;
-    std::string target;
-    std::vector<uint64_t> shape;  ///< In PyTorch's order.
-    /// If not 0, the two halves of each run of this many rows are interleaved, so that the pairs which RoPE
-    /// rotates become neighbours.
-    uint64_t interleavedRows = 0;
-    bool optional = false;
+struct Family {
+    const char* architecture;
+    std::vector<std::string_view> classes;  ///< In config.json's "architectures".
+    /// What transformers assumes where config.json is silent. With 0, a head's size is width / heads, there
+    /// are as many KV heads as heads, and any other size is required.
+    Sizes defaults;
+    /// Adds the family's own keys, and its layers.
+    void (*describe)(Blueprint& blueprint);
+    std::string_view otherLayerType = {};  ///< What layer_types may list besides "full_attention".
+    float normOffset = 0;
+    bool tiesByDefault = false;
 };
 
-/// A vector that follows from the configuration, not from the checkpoint.
-struct ComputedTensor {
-    std::string name;
-    std::vector<float> values;
-};
+extern const Family llama, qwen2, qwen3, qwen3moe, qwen35, gemma3;
 
-/// What config.json says the GGUF file should hold, apart from the vocabulary.
-struct Blueprint {
-    std::string architecture;
-    uint32_t vocabularySize = 0;
-    /// Keys lack the architecture's prefix.
-    gguf::Metadata hyperparameters;
-    std::vector<TensorRule> tensors;
-    std::vector<ComputedTensor> computed;
-};
-
-/// Refuses, by name, architectures and settings that would not convert faithfully.
-Blueprint makeBlueprint(const Field& config);
+/// Refuses, by name, architectures and settings that would not convert faithfully, and tensors that are
+/// missing, misshapen or left over. `config` is the folder's config.json.
+Blueprint makeBlueprint(const std::filesystem::path& folder, const Field& config);
 
 }  // namespace qs::convert

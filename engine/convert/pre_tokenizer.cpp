@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "convert/tokenizer_files.h"
 #include "text/tokens/pre_tokenizers.h"
 
 namespace qs::convert {
@@ -21,11 +22,9 @@ constexpr std::array names = {"gpt-2",     "smollm", "llama-bpe",
 
 /// Empty unless every step is understood and the last one maps bytes to characters.
 std::optional<Steps> readSteps(const Field& preTokenizer) {
-    if (!preTokenizer.present()) return std::nullopt;
-    const bool isSequence = preTokenizer["type"].string() == "Sequence";
     Steps steps;
     bool mapsBytes = false;
-    for (const Field& step : isSequence ? preTokenizer["pretokenizers"].items() : std::vector{preTokenizer}) {
+    for (const Field& step : partsOf(preTokenizer, "pretokenizers")) {
         if (mapsBytes) return std::nullopt;
         const std::string type = step["type"].string();
         if (type == "ByteLevel" && !step["add_prefix_space"].flag()) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json_field.h"
+#include "convert/lfs_pointer.h"
 
 namespace qs::convert {
 namespace {
@@ -17,9 +18,7 @@ constexpr uint64_t maxHeaderBytes = 100'000'000;  // The format's own limit.
 std::string_view headerOf(const MappedFile& file) {
     const std::string_view text = file.text();
     const std::string name = file.path().string();
-    if (text.starts_with("version https://git-lfs")) {
-        throw Error("{} is a Git LFS pointer, not the weights. Run 'git lfs pull' in its folder.", name);
-    }
+    refuseLfsPointer(text, file.path());
     uint64_t length = 0;
     if (text.size() > sizeof length) std::memcpy(&length, text.data(), sizeof length);
     if (length == 0 || length > maxHeaderBytes || text[sizeof length] != '{') {
@@ -29,10 +28,12 @@ std::string_view headerOf(const MappedFile& file) {
     return text.substr(sizeof length, length);
 }
 
-const quant::TypeInfo* storedType(const Field& dtype) {
-    const std::string& name = dtype.string();
-    if (name != "F32" && name != "F16" && name != "BF16") dtype.refuse();
-    return quant::findType(name);
+const quant::TypeInfo* storedType(const std::string& name, const std::string& dtype) {
+    if (dtype == "F32" || dtype == "F16" || dtype == "BF16") return quant::findType(dtype);
+    throw Error(
+        "The tensor {} is stored as {}, not as F32, F16 or BF16. If this checkpoint is quantized, convert "
+        "the original model instead.",
+        name, dtype);
 }
 
 SourceTensor readEntry(const std::string& name, const Field& entry, std::span<const uint8_t> section,
@@ -45,7 +46,8 @@ SourceTensor readEntry(const std::string& name, const Field& entry, std::span<co
         throw Error("{} is cut off: the tensor {} lies past its end. Download it again.",
                     file->path().string(), name);
     }
-    SourceTensor tensor{{}, storedType(entry["dtype"]), section.subspan(begin, end - begin), file};
+    SourceTensor tensor{
+        name, {}, storedType(name, entry["dtype"].string()), section.subspan(begin, end - begin), file};
     uint64_t bytes = tensor.type->blockBytes;
     bool overflows = false;
     for (const Field& dimension : entry["shape"].items()) {
@@ -71,9 +73,9 @@ void readShard(const fs::path& path, SourceTensors& tensors) {
         const auto data = added->second.data;
         ranges.emplace_back(data.data(), data.data() + data.size());
     }
-    std::sort(ranges.begin(), ranges.end());
+    std::ranges::sort(ranges);
     const auto overlap = [](const auto& first, const auto& next) { return first.second > next.first; };
-    if (std::adjacent_find(ranges.begin(), ranges.end(), overlap) != ranges.end()) {
+    if (std::ranges::adjacent_find(ranges, overlap) != ranges.end()) {
         throw Error("{} is damaged: two tensors overlap. Download it again.", path.string());
     }
 }

@@ -11,6 +11,7 @@
 namespace qs::convert {
 
 struct SourceTensor {
+    std::string name;
     std::vector<uint64_t> shape;  ///< In PyTorch's order: the last dimension is the contiguous row.
     const quant::TypeInfo* type = nullptr;
     std::span<const uint8_t> data;
