@@ -21,7 +21,7 @@ public:
 };
 
 const Registration<Starter> registration("starter",
-                                         "Get a small chat model in three precisions and print their paths");
+                                         "Get a small chat model in four precisions and print their paths");
 
 }  // namespace
 }  // namespace qs::cli

@@ -9,10 +9,13 @@ namespace qs::library {
 
 constexpr const char* starterRepository = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
-/// The F16, Q8_0 and Q4_0 starter files, in that order, if all exist already. Contacts nothing.
+constexpr int starterFiles = 4;
+
+/// The F16, Q8_0, Q4_0 and Q4_K_M starter files, in that order; empty if they call for a download. The last
+/// is made from the first, and is left out until it is. Contacts nothing.
 std::vector<std::filesystem::path> existingStarter();
 
-/// The same files, downloaded and converted first if need be.
+/// All of them, downloaded, converted and quantized first if need be.
 std::vector<std::filesystem::path> makeStarter(const Progress& progress = {});
 
 }  // namespace qs::library

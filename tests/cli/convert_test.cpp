@@ -42,21 +42,22 @@ private slots:
         const CliResult first = runCli({"starter", "--json"});
         QVERIFY2(first.status == 0, first.err.c_str());
         const auto paths = library::existingStarter();
-        QCOMPARE(paths.size(), 3);
+        QCOMPARE(paths.size(), 4);
         const QJsonArray printed = jsonObject(first.out.c_str())["paths"].toArray();
         int index = 0;
-        for (const std::string type : {"F16", "Q8_0", "Q4_0"}) {
+        for (const std::string type : {"F16", "Q8_0", "Q4_0", "Q4_K_M"}) {
             QCOMPARE(paths[index], environment.folder() /
                                        ("data/quantscope/starter/SmolLM2-135M-Instruct-" + type + ".gguf"));
             QCOMPARE(printed[index].toString().toStdString(), paths[index].string());
             const auto file = gguf::File::open(paths[index++]);
-            QCOMPARE(file->find("blk.0.attn_q.weight")->typeName, type);
+            // Rows of 64 are too short for Q4_K.
+            QCOMPARE(file->find("blk.0.attn_q.weight")->typeName, type == "Q4_K_M" ? "Q5_0" : type);
             QCOMPARE(file->metadata().string("general.name"), "SmolLM2-135M-Instruct");
         }
 
         const size_t requests = hub.requests().size();
-        QCOMPARE(runCli({"starter"}).out,
-                 paths[0].string() + "\n" + paths[1].string() + "\n" + paths[2].string() + "\n");
+        QCOMPARE(runCli({"starter"}).out, paths[0].string() + "\n" + paths[1].string() + "\n" +
+                                              paths[2].string() + "\n" + paths[3].string() + "\n");
         const auto made = fs::last_write_time(paths[0]);
         fs::remove(paths[1]);
         QVERIFY(library::existingStarter().empty());
@@ -64,6 +65,17 @@ private slots:
         QCOMPARE(runCli({"starter"}).status, 0);
         QVERIFY(fs::exists(paths[1]) && fs::last_write_time(paths[0]) == made);
         QCOMPARE(hub.requests().size(), requests);
+    }
+
+    void starterQuantizesWithoutTheDownload() {
+        const FakeHub hub;
+        HubEnvironment environment(hub);
+        const auto paths = library::makeStarter();
+        fs::remove(paths[3]);
+        QCOMPARE(library::existingStarter().size(), 3);
+        environment.set("HF_HUB_OFFLINE", "1");
+        environment.set("HF_HUB_CACHE", (environment.folder() / "empty").c_str());
+        QCOMPARE(library::makeStarter(), paths);
     }
 
     void starterOfflineSaysSo() {

@@ -43,7 +43,7 @@ private slots:
         QVERIFY(app.column("Tensors", 1).contains("Q4_0"));
 
         const size_t requests = app.hub.requests().size();
-        for (int variant = 0; variant < 3; ++variant) app.chooseModel("Close file");
+        for (int variant = 0; variant < 4; ++variant) app.chooseModel("Close file");
         app.click("Open the starter model");
         QTRY_VERIFY(app.shownFile().endsWith("Q8_0.gguf"));
         QCOMPARE(app.hub.requests().size(), requests);

@@ -108,7 +108,7 @@ void Workspace::closeCurrent() {
 }
 
 void Workspace::openStarter() {
-    if (!starterPaths_.isEmpty()) return open(starterPaths_, starterShown);
+    if (starterPaths_.size() == library::starterFiles) return open(starterPaths_, starterShown);
     if (starterLane_.busy()) return;
     emit attemptStarted();
     starterLane_.start(

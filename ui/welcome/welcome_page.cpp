@@ -75,8 +75,8 @@ void WelcomePage::showStarter() {
     const bool here = !workspace_.starterPaths().isEmpty();
     const QString name = QString::fromUtf8(library::starterRepository).section(u'/', -1);
     about_->setText(
-        (here ? tr("%1 is on this computer, in F16, Q8_0 and Q4_0 variants to explore and chat with.")
-              : tr("Downloads %1 (about 260 MiB) from Hugging Face, and makes F16, Q8_0 and Q4_0 "
+        (here ? tr("%1 is on this computer, in F16, Q8_0, Q4_0 and Q4_K_M variants to explore and chat with.")
+              : tr("Downloads %1 (about 260 MiB) from Hugging Face, and makes F16, Q8_0, Q4_0 and Q4_K_M "
                    "variants of it to explore and chat with."))
             .arg(name));
     starter_->setText(here ? tr("Open the starter model") : tr("Get the starter model"));
