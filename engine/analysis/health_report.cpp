@@ -59,8 +59,8 @@ private:
 };
 
 void addFile(Report& report, const gguf::File& file, const gguf::Summary& summary) {
-    report.add(message("File: {} ({}, {} bytes)", file.path().filename().string(),
-                       formatBytes(file.fileBytes()), file.fileBytes()));
+    report.add(
+        message("File: {} ({}, {} bytes)", file.fileName(), formatBytes(file.fileBytes()), file.fileBytes()));
     if (const size_t shards = file.shardPaths().size(); shards > 1) report.add(message("Shards: {}", shards));
     report.add(message("Name: {}", summary.name));
     if (!summary.architecture.empty()) report.add(message("Architecture: {}", summary.architecture));

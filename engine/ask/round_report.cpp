@@ -55,7 +55,7 @@ Json columnJson(const Round& round, size_t index) {
     const Column& column = round.columns[index];
     Json result = {{"label", column.label}};
     if (const auto* local = std::get_if<LocalModel>(&column.source)) {
-        result["file"] = local->file->path().filename().string();
+        result["file"] = local->file->fileName();
         result["kv"] = compare::cacheText(local->context.cache);
     } else {
         result["endpoint"] = std::get<Endpoint>(column.source).address();

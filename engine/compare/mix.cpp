@@ -8,7 +8,7 @@ namespace {
 gguf::Metadata metadataOf(const gguf::File& mix) {
     gguf::Metadata metadata = gguf::withoutSplitKeys(mix.metadata());
     std::vector<std::string> names;
-    for (const auto& source : mix.sources()) names.push_back(source->path().filename().string());
+    for (const auto& source : mix.sources()) names.push_back(source->fileName());
     if (!names.empty()) metadata.set("quantscope.mix.sources", gguf::Value::array(names));
     return metadata;
 }

@@ -181,8 +181,7 @@ Section blameSection(const std::string& label, const Blame& blame, const BlameSe
         section.table.push_back({tensor.name, figure(tensor.effect),
                                  tensor.measured ? message("its own swap") : message("its layer's swap")});
     }
-    const std::string donor =
-        settings.donor ? settings.donor->path().filename().string() : message("the reference");
+    const std::string donor = settings.donor ? settings.donor->fileName() : message("the reference");
     Json repairs = Json::array();
     for (const Repair& repair : blame.repairs) {
         repairs.push_back({{"label", repair.label},

@@ -4,13 +4,12 @@
 #include "base/strings.h"
 #include "compare/likeness.h"
 #include "compare/variant.h"
+#include "gguf/neighbours.h"
 #include "gguf/shard.h"
 #include "gguf/summary.h"
 
 namespace qs::compare {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Converters differ in how they join and capitalise the words of a name.
 std::string plainName(const gguf::File& file) {
@@ -39,25 +38,13 @@ bool isSameModel(const gguf::File& a, const gguf::File& b) {
            haveSameTokens(a, b) && !firstUnmatchedTensor(a, b, "output.weight") && shareLastVector(a, b);
 }
 
-std::vector<fs::path> modelFilesBeside(const fs::path& path) {
-    std::vector<fs::path> paths;
-    std::error_code unreadable;
-    for (fs::directory_iterator entry(fs::absolute(path).parent_path(), unreadable), end; entry != end;
-         entry.increment(unreadable)) {
-        if (lowerCase(entry->path().extension().string()) == ".gguf")
-            paths.push_back(path.parent_path() / entry->path().filename());
-    }
-    std::ranges::sort(paths);
-    return paths;
-}
-
 }  // namespace
 
 std::vector<std::shared_ptr<const gguf::File>> findSiblings(const gguf::File& file,
                                                             const Progress& progress) {
     std::vector<std::shared_ptr<const gguf::File>> siblings;
     if (file.kind() != gguf::Kind::Model || file.tensors().empty()) return siblings;
-    const std::vector<fs::path> paths = modelFilesBeside(file.path());
+    const std::vector<std::filesystem::path> paths = gguf::neighboursOf(file);
     // A link and a further shard both open what has been seen already.
     std::set<std::string> seen = {gguf::stampsOf(file)};
     for (size_t index = 0; index < paths.size(); ++index) {

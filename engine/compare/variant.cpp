@@ -9,10 +9,6 @@
 namespace qs::compare {
 namespace {
 
-std::string fileName(const gguf::File& file) {
-    return file.path().filename().string();
-}
-
 /// Of the variants with this one's name, whether any has another file.
 bool isShared(const std::vector<std::string>& names, const Variants& variants, size_t index) {
     for (size_t other = 0; other < names.size(); ++other) {
@@ -27,7 +23,7 @@ std::string whyNotRunnable(const Variant& variant) {
         const runtime::Model model(variant.file);
         return {};
     } catch (const Error& error) {
-        return fmt::format("{}: {}", fileName(*variant.file), error.what());
+        return fmt::format("{}: {}", variant.file->fileName(), error.what());
     }
 }
 
@@ -41,11 +37,11 @@ std::string whyNoQuality(const Variant& reference, const Variant& variant) {
         return message(
             "{} has a vocabulary of {} tokens and the reference one of {}, so their predictions cannot be "
             "compared.",
-            fileName(*variant.file), given, wanted);
+            variant.file->fileName(), given, wanted);
     }
     if (!haveSameTokens(*reference.file, *variant.file)) {
         return message("{} has other tokens than the reference, so their predictions cannot be compared.",
-                       fileName(*variant.file));
+                       variant.file->fileName());
     }
     return {};
 }
@@ -55,16 +51,16 @@ std::string whyNoQuality(const Variant& reference, const Variant& variant) {
 void requireModel(const gguf::File& file) {
     switch (file.kind()) {
         case gguf::Kind::Projector:
-            throw Error("{} is a projector, not a variant of a model.", fileName(file));
+            throw Error("{} is a projector, not a variant of a model.", file.fileName());
         case gguf::Kind::Adapter:
-            throw Error("{} is an adapter, not a variant of a model.", fileName(file));
+            throw Error("{} is an adapter, not a variant of a model.", file.fileName());
         case gguf::Kind::Imatrix:
-            throw Error("{} is an importance matrix, not a variant of a model.", fileName(file));
+            throw Error("{} is an importance matrix, not a variant of a model.", file.fileName());
         case gguf::Kind::Model:
             break;
     }
     if (file.tensors().empty())
-        throw Error("{} holds no tensors, so there is nothing to compare.", fileName(file));
+        throw Error("{} holds no tensors, so there is nothing to compare.", file.fileName());
 }
 
 void requireVariants(const Variants& variants) {
@@ -82,7 +78,7 @@ std::vector<std::string> labelsOf(const Variants& variants) {
     for (size_t index = 0; index < variants.size(); ++index) {
         const Variant& variant = variants[index];
         std::string label = recipes[index].empty() || isShared(recipes, variants, index)
-                                ? variant.file->path().stem().string()
+                                ? std::filesystem::path(variant.file->fileName()).stem().string()
                                 : recipes[index];
         if (!variant.file->sources().empty()) label = message("{} mix", label);
         if (variant.cache != graph::CacheTypes())
@@ -115,13 +111,13 @@ Obstacles obstaclesBetween(const Variant& reference, const Variant& variant) {
     if (std::ranges::none_of(reference.file->tensors(), comparable)) {
         obstacles.weights =
             message("{} has no readable tensor with the name and shape of one in the reference.",
-                    fileName(*variant.file));
+                    variant.file->fileName());
     }
     obstacles.blame = obstacles.quality = whyNoQuality(reference, variant);
     if (!obstacles.blame.empty()) return obstacles;
     if (const auto odd = firstUnmatchedTensor(*reference.file, *variant.file)) {
         obstacles.blame =
-            message("Tensors cannot be swapped with {} because of {}. {}", fileName(*variant.file), *odd,
+            message("Tensors cannot be swapped with {} because of {}. {}", variant.file->fileName(), *odd,
                     whyIncomparable(reference.file->find(*odd), variant.file->find(*odd)));
     }
     return obstacles;

@@ -10,9 +10,8 @@ std::shared_ptr<const File> File::mixedWith(const File& donor, const std::vector
     mix->sources_.clear();
     for (const File* part : {this, &donor}) {
         if (!part->problems().empty())
-            throw Error("{} cannot be mixed. {}", part->path().filename().string(), part->problems().front());
-        if (part->bigEndian())
-            throw Error("{} is big-endian, so it cannot be mixed.", part->path().filename().string());
+            throw Error("{} cannot be mixed. {}", part->fileName(), part->problems().front());
+        if (part->bigEndian()) throw Error("{} is big-endian, so it cannot be mixed.", part->fileName());
         for (const auto& source :
              part->sources_.empty() ? std::vector{part->shared_from_this()} : part->sources_) {
             if (std::ranges::count(mix->sources_, source) == 0) mix->sources_.push_back(source);

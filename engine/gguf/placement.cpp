@@ -33,9 +33,7 @@ public:
         checkTruncation(byOffset);
         checkGaps();
         for (auto& [cause, names] : affected_) {
-            const bool absent =
-                cause == truncation_ || std::ranges::contains(shard_.gaps, cause, &Gap::cause);
-            shard_.rejections.push_back({cause, std::move(names), absent});
+            shard_.rejections.push_back({cause, std::move(names), cause == truncation_});
             shard_.problems.push_back(shard_.rejections.back().problem());
         }
         for (const Gap& gap : shard_.gaps) {

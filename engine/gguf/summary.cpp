@@ -111,7 +111,7 @@ Summary summarize(const File& file, const Structure& structure) {
     const Metadata& metadata = file.metadata();
     Summary summary;
     summary.name = metadata.label("general.name");
-    if (summary.name.empty()) summary.name = file.path().filename().string();
+    if (summary.name.empty()) summary.name = file.fileName();
     summary.architecture = metadata.label("general.architecture");
     countBytes(file, structure, summary);
     summary.recipe = statedRecipe(metadata);

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/sha256.h"
 #include "gguf/shard.h"
+#include "integrity/segments.h"
 
 namespace qs::integrity {
 
@@ -27,17 +28,21 @@ Checksums computeChecksums(const gguf::File& file, const Progress& progress, con
     uint64_t total = 0;
     for (const Checksum& checksum : checksums) total += checksum.sha256.empty() ? checksum.bytes : 0;
 
-    const std::string stage = message("Computing the SHA-256 of {}", file.path().filename().string());
+    const std::string stage = message("Computing the SHA-256 of {}", file.fileName());
     std::mutex reporting;
     uint64_t done = 0;
     parallelFor(checksums.size(), [&](size_t index) {
         Checksum& checksum = checksums[index];
         if (!checksum.sha256.empty()) return;
-        const MappedFile& mapping = *file.shard(index).mapping;
-        checksum.sha256 = sha256OfMapping(mapping, mapping.bytes(), [&](uint64_t bytes) {
+        const gguf::Shard& shard = file.shard(index);
+        const MappedFile& mapping = *shard.mapping;
+        const OnStep onStep = [&](uint64_t bytes) {
             const std::lock_guard lock(reporting);
             progress.update(stage, done += bytes, total);
-        });
+        };
+        if (shard.packed) verifySegments(shard, onStep);
+        checksum.sha256 =
+            shard.packed ? shard.packed->sha256 : sha256OfMapping(mapping, mapping.bytes(), onStep);
         if (mapping.currentStamp() != checksum.stamp) {
             throw Error("{} changed on disk while it was being read. Try again.", checksum.fileName);
         }

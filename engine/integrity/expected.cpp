@@ -189,7 +189,7 @@ Comparison compare(const gguf::File& file, const Checksums& checksums, std::span
     if (nothingFits && !strays && expected.size() > 1) {
         throw Error(
             "None of these {} values is listed for {}, and none matches it. Give the one for this file.",
-            expected.size(), file.path().filename().string());
+            expected.size(), file.fileName());
     }
 
     if (same == total) {

@@ -12,30 +12,26 @@ using graph::Weight;
 constexpr std::string_view downSuffix = ".lora_a";
 constexpr std::string_view upSuffix = ".lora_b";
 
-std::string nameOf(const gguf::File& file) {
-    return file.path().filename().string();
-}
-
 void requireKind(const gguf::File& file, const gguf::File& base) {
     const gguf::Metadata& metadata = file.metadata();
     if (file.kind() != gguf::Kind::Adapter || metadata.label("adapter.type") != "lora")
-        throw Error("{} is not a LoRA adapter.", nameOf(file));
+        throw Error("{} is not a LoRA adapter.", file.fileName());
     if (!file.problems().empty())
-        throw Error("The adapter {} cannot be used. {}", nameOf(file), file.problems().front());
+        throw Error("The adapter {} cannot be used. {}", file.fileName(), file.problems().front());
     if (file.bigEndian())
-        throw Error("The adapter {} is big-endian. Use a little-endian copy.", nameOf(file));
-    if (file.tensors().empty()) throw Error("The adapter {} holds no tensors.", nameOf(file));
+        throw Error("The adapter {} is big-endian. Use a little-endian copy.", file.fileName());
+    if (file.tensors().empty()) throw Error("The adapter {} holds no tensors.", file.fileName());
     const char* key = "general.architecture";
     if (metadata.label(key) != base.metadata().label(key)) {
         throw Error(
             "The adapter {} is for a {} model, and this is a {} model. Open the one that it was trained on.",
-            nameOf(file), metadata.label(key), base.metadata().label(key));
+            file.fileName(), metadata.label(key), base.metadata().label(key));
     }
     if (metadata.find("adapter.alora.invocation_tokens")) {
         throw Unsupported(
             "The adapter {} starts at certain tokens (adapter.alora.invocation_tokens), which Quantscope "
             "cannot do.",
-            nameOf(file));
+            file.fileName());
     }
 }
 
@@ -46,7 +42,7 @@ Adapter::Adapter(std::shared_ptr<const gguf::File> file, float scale, const gguf
     requireKind(*file_, base);
     const double alpha = file_->metadata().number("adapter.lora.alpha").value_or(0);
     if (!std::isfinite(scale * alpha))
-        throw Error("The scale of the adapter {} is not a finite number.", nameOf(*file_));
+        throw Error("The scale of the adapter {} is not a finite number.", file_->fileName());
     const WeightTable own = weightsOf(*file_);
     const WeightTable shapes = shapesOf(base);
     for (const auto& entry : own) {
@@ -56,7 +52,8 @@ Adapter::Adapter(std::shared_ptr<const gguf::File> file, float scale, const gguf
         const auto down = own.find(target + std::string(downSuffix));
         const auto up = own.find(target + std::string(upSuffix));
         if (!isHalf || down == own.end() || up == own.end())
-            throw Error("The tensor {} of the adapter {} is not one of a LoRA pair.", name, nameOf(*file_));
+            throw Error("The tensor {} of the adapter {} is not one of a LoRA pair.", name,
+                        file_->fileName());
 
         Pair pair = {down->second, up->second, scale};
         const int rank = pair.up.columns;
@@ -65,7 +62,7 @@ Adapter::Adapter(std::shared_ptr<const gguf::File> file, float scale, const gguf
         const Weight* matrix = shapes.contains(target) ? &shapes.at(target) : nullptr;
         if (matrix && base.find(target)->shape.size() > 2)
             throw Unsupported("The adapter {} changes experts ({}), which Quantscope cannot do.",
-                              nameOf(*file_), target);
+                              file_->fileName(), target);
         const bool fits =
             matrix && (isTable ? pair.down.columns == rank && pair.down.rows == matrix->rows &&
                                      pair.up.rows == matrix->columns
@@ -73,7 +70,7 @@ Adapter::Adapter(std::shared_ptr<const gguf::File> file, float scale, const gguf
                                      pair.up.rows == matrix->rows);
         if (!fits) {
             throw Error("The adapter {} does not fit this model at {}. Open the one that it was trained on.",
-                        nameOf(*file_), target);
+                        file_->fileName(), target);
         }
         if (alpha != 0) pair.scale *= static_cast<float>(alpha / rank);
         for (Weight* half : {&pair.down, &pair.up}) half->name += fmt::format(" of adapter {}", index + 1);
@@ -85,7 +82,7 @@ void Adapter::requireAllUsed(const graph::Graph& graph) const {
     const auto used = graph.weightNames();
     for (const auto& [target, pair] : pairs_) {
         if (used.contains(target) && !used.contains(pair.up.name))
-            throw Unsupported("The adapter {} changes {}, which Quantscope cannot do.", nameOf(*file_),
+            throw Unsupported("The adapter {} changes {}, which Quantscope cannot do.", file_->fileName(),
                               target);
     }
 }

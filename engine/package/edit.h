@@ -7,6 +7,9 @@
 
 namespace qs::package {
 
+/// Of a value that is read from a file.
+constexpr size_t maxTextBytes = 16 << 20;
+
 struct Edit {
     std::string key;
     /// The new value as a person types it; absent to remove the key. A token id may be the token's text.
@@ -36,6 +39,9 @@ EditPlan planEdit(std::shared_ptr<const gguf::File> source, const std::vector<Ed
 
 /// Always one file, also from shards or a package.
 void writeEdit(const EditPlan& plan, const std::filesystem::path& output, const Progress& progress = {});
+
+/// A Jinja file, or the template in a tokenizer_config.json or chat_template.json.
+std::string readChatTemplate(const std::filesystem::path& path);
 
 /// From "u32", "string" and so on. Empty for anything that is not the type of a single value.
 std::optional<gguf::ValueType> scalarTypeNamed(std::string_view name);
