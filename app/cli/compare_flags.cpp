@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "cli/terminal.h"
+#include "gguf/source.h"
 
 namespace qs::cli {
 
@@ -46,7 +47,7 @@ compare::Variant CompareFlags::open(const std::string& argument) const {
     const size_t mark = argument.rfind('@');
     std::error_code unknown;
     if (mark != std::string::npos && !std::filesystem::exists(argument, unknown) &&
-        std::filesystem::is_regular_file(argument.substr(0, mark), unknown)) {
+        std::filesystem::is_regular_file(gguf::pathOnDisk(argument.substr(0, mark)), unknown)) {
         return {gguf::File::open(argument.substr(0, mark)), parseCache(argument.substr(mark + 1), "FILE@")};
     }
     return {gguf::File::open(argument), engine.checked().cache};

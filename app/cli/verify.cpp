@@ -3,8 +3,10 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "gguf/shard.h"
 #include "integrity/expected.h"
 #include "integrity/pins.h"
+#include "integrity/segments.h"
 
 namespace qs::cli {
 namespace {
@@ -42,8 +44,7 @@ Json toJson(const gguf::File& file, const Report& report) {
                           {"sha256", report.checksums[index].sha256},
                           {"matches", match == Match::Unchecked ? Json() : Json(match == Match::Same)}});
     }
-    const auto opened =
-        std::ranges::find(report.checksums, file.path().filename().string(), &integrity::Checksum::fileName);
+    const auto opened = std::ranges::find(report.checksums, file.fileName(), &integrity::Checksum::fileName);
     return {{"sha256", opened->sha256},
             {"shards", std::move(shards)},
             {"comparison", report.comparison ? Json(matchName(report.comparison->overall)) : Json()},
@@ -55,6 +56,7 @@ void print(const gguf::File& file, const Report& report) {
     fmt::print("{}", printable(integrity::checksumLines(report.checksums)));
     if (report.comparison && !report.mismatched()) fmt::print("{}\n", printable(report.comparison->text));
     if (report.pin && report.pin->state != PinState::Changed) fmt::print("{}\n", printable(report.pin->text));
+    if (file.shard(0).package) fmt::print("The segments match the manifest.\n");
     for (const std::string& problem : file.problems()) fmt::print("Problem: {}\n", printable(problem));
     if (file.problems().empty()) fmt::print("The file's structure is sound.\n");
 }
@@ -63,7 +65,7 @@ class VerifyCommand : public Command {
 public:
     std::vector<Argument> arguments() override {
         return {
-            {"FILE", &path_, "A GGUF file, or any of its shards", true},
+            {"FILE", &path_, "A GGUF file, any of its shards, or a package's manifest", true},
             {"--sha256", &values_, "The value to expect, or lines of sha256sum; may be repeated for shards"},
             {"--pin", &pin_, "Remember the SHA-256, and refuse to chat with the file if it changes"},
             {"--unpin", &unpin_, "Forget the file's pin. Alone, this reads nothing else"}};
@@ -106,7 +108,7 @@ private:
 
     Report examine(const gguf::File& file, std::span<const integrity::Expected> expected) const {
         Report report;
-        report.checksums = integrity::computeChecksums(file, TerminalProgress().progress());
+        report.checksums = integrity::verifyWithCompanions(file, TerminalProgress().progress());
         try {
             if (!expected.empty()) report.comparison = integrity::compare(file, report.checksums, expected);
         } catch (const Error& error) {

@@ -5,6 +5,7 @@
 #include "chat/dialogue.h"
 #include "common/texts.h"
 #include "common/workspace.h"
+#include "gguf/source.h"
 
 namespace qs::ui {
 
@@ -32,7 +33,7 @@ void ModelAdvice::check(bool mayOpen) {
         return;
     // On a lane, as the file may be on a drive that is asleep.
     lane_.start(
-        {}, [path](const Progress&) { return QFileInfo(path).isFile(); },
+        {}, [path](const Progress&) { return QFileInfo(fromPath(gguf::pathOnDisk(toPath(path)))).isFile(); },
         [this, mayOpen](bool isThere) { advise(isThere, mayOpen); });
 }
 

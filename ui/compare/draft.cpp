@@ -18,7 +18,7 @@ compare::Variants variantsOf(const Entries& entries) {
 void refuseTwin(const Entries& entries, const Entry& entry) {
     if (std::find(entries.begin(), entries.end(), entry) == entries.end()) return;
     throw Error("{} is here already with that cache type. Its row's menu can add it again with another.",
-                entry.model->file->path().filename().string());
+                entry.model->file->fileName());
 }
 
 }  // namespace
