@@ -1,9 +1,12 @@
 #pragma once
 
+#include <span>
+
 #include "encode/search.h"
 
 namespace qs::encode {
 
+/// Holds plain pointers, as a span's functions must not be compiled with newer instructions.
 struct Job {
     const Search& search;
     const float* weights;
@@ -13,7 +16,10 @@ struct Job {
     uint8_t* blocks;
 };
 
-/// Does a job of any type that has a Search.
+/// For a type that has a Search.
+Job jobOf(quant::Type type, std::span<const float> weights, size_t columns, std::span<const float> importance,
+          uint8_t* blocks);
+
 using BlockEncoder = void (*)(const Job& job);
 
 extern const BlockEncoder portableEncoder;

@@ -39,8 +39,14 @@ void toBfloats(const float* weights, uint16_t* numbers, int count) {
 
 }  // namespace
 
+Job jobOf(Type type, std::span<const float> weights, size_t columns, std::span<const float> importance,
+          uint8_t* blocks) {
+    return {*findSearch(type, !importance.empty()),           weights.data(), weights.size(), columns,
+            importance.empty() ? nullptr : importance.data(), blocks};
+}
+
 bool canEncode(Type type) {
-    return type == Type::F32 || type == Type::F16 || type == Type::BF16 || findSearch(type);
+    return type == Type::F32 || type == Type::F16 || type == Type::BF16 || findSearch(type, false);
 }
 
 void encodeRows(Type type, std::span<const float> weights, size_t columns, std::span<const float> importance,
@@ -65,8 +71,7 @@ void encodeRows(const cpu::KernelSet& kernels, Type type, std::span<const float>
     } else if (type == Type::BF16) {
         encodeNarrow(weights, blocks, toBfloats);
     } else {
-        blockEncoderFor(kernels)({*findSearch(type), weights.data(), weights.size(), columns,
-                                  importance.empty() ? nullptr : importance.data(), blocks});
+        blockEncoderFor(kernels)(jobOf(type, weights, columns, importance, blocks));
     }
 }
 

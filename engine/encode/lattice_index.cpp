@@ -19,6 +19,7 @@ LatticeIndex indexOf(const quant::Codebook<Entry, size>& codebook, float unit) {
     }
 
     LatticeIndex index = {};
+    index.unit = unit;
     for (int number = 0; number < size; ++number) {
         const auto point = std::bit_cast<Point>(codebook[number]);
         uint8_t digits[4] = {};
@@ -27,8 +28,7 @@ LatticeIndex indexOf(const quant::Codebook<Entry, size>& codebook, float unit) {
             uint8_t& digit = digits[quarter];
             for (int place = quarterSize - 1; place >= 0; --place)
                 digit = digit * levels.size() + std::distance(levels.begin(), levels.find(own[place]));
-            for (int place = 0; place < quarterSize; ++place)
-                index.magnitudes[place][digit] = own[place] * unit;
+            for (int place = 0; place < quarterSize; ++place) index.magnitudes[place][digit] = own[place];
         }
         index.beginnings[number] = digits[0] + LatticeIndex::mostDigits * digits[1];
         index.points[digits[3]][digits[2]][digits[1]][digits[0]] = number;

@@ -17,9 +17,10 @@ struct LatticeIndex {
         uint16_t end;  ///< The number of the point after its last.
     };
 
-    /// By a weight's place in its quarter, then by digit; in units of the block's scale times the group's
-    /// step.
-    float magnitudes[2][16];
+    /// By a weight's place in its quarter, then by digit.
+    uint8_t magnitudes[2][16];
+    /// A weight is the block's scale times the group's step times this times its magnitude.
+    float unit;
     int runCount;
     Run runs[mostDigits * mostDigits];
     /// For each point, its first digit plus mostDigits times its second.

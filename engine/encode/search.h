@@ -21,7 +21,7 @@ struct Search {
     Sweep landings[2] = {};
     /// The steps on which the largest of a block's group scales is tried.
     Sweep topSteps = {};
-    /// How many steps around its ideal scale each group then tries.
+    /// How many steps around its ideal scale each group then tries. With none, it takes the nearest.
     int nearbySteps = 0;
     /// How much more an error counts for each root mean square in its weight's size.
     float emphasis = 0;
@@ -30,6 +30,6 @@ struct Search {
 };
 
 /// Null for a type that has no scales, or that we do not write.
-const Search* findSearch(quant::Type type);
+const Search* findSearch(quant::Type type, bool withImportance);
 
 }  // namespace qs::encode

@@ -20,6 +20,15 @@ struct Group {
     }
 };
 
+/// Adds up term(0) to term(count - 1), in four sums so that none waits for its last addition.
+template <class Term>
+QS_INLINE Floats sumOf(int count, Term term) {
+    Floats sums[4] = {};
+    for (int first = 0; first < count; first += 4)
+        unroll<4>([&](int i) QS_LAMBDA { sums[i] += term(first + i); });
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 /// What a search chooses for a block: weight = scale * step * level + offset * offset step. Steps and codes
 /// count from their lowest value.
 template <int size>
@@ -32,13 +41,26 @@ struct Coded {
     Ints signs[size / 8];  ///< Only for a lattice: a bit for each negative weight.
 };
 
-/// Where a batch's blocks lie in a job. Lanes past the end repeat the last block.
+/// Where a batch's blocks lie in a job. The last batch may not fill its lanes.
 struct Batch {
     const Job& job;
+    const float* weights;
     size_t first;  ///< In weights.
     int blockSize;
     int blockCount;
+
+    QS_INLINE const float* weightsOf(ptrdiff_t lane) const { return weights + lane * blockSize; }
+    QS_INLINE uint8_t* output(int blockBytes) const { return job.blocks + first / blockSize * blockBytes; }
 };
+
+template <int blockSize, class Body>
+QS_INLINE void forEachBatch(const Job& job, Body body) {
+    for (size_t first = 0; first < job.count; first += lanes * blockSize) {
+        const size_t left = (job.count - first) / blockSize;
+        body(
+            Batch{job, job.weights + first, first, blockSize, left < lanes ? static_cast<int>(left) : lanes});
+    }
+}
 
 inline void loadTransposed(const float* const (&starts)[lanes], int size, Floats* out) {
     for (int at = 0; at < size; at += lanes) {
@@ -49,32 +71,27 @@ inline void loadTransposed(const float* const (&starts)[lanes], int size, Floats
     }
 }
 
-/// Fills the lanes from an array that repeats after `period` numbers.
-inline void loadBlocks(const Batch& batch, const float* numbers, size_t period, Floats* out) {
-    const float* starts[lanes];
-    size_t at = batch.first % period;
-    for (int lane = 0; lane < lanes; ++lane) {
-        starts[lane] = numbers + at;
-        if (lane + 1 < batch.blockCount) at += batch.blockSize;
-        if (at == period) at = 0;
-    }
-    loadTransposed(starts, batch.blockSize, out);
-}
-
 inline void loadWeights(const Batch& batch, Floats* weights) {
-    loadBlocks(batch, batch.job.weights, batch.job.count, weights);
+    const float* starts[lanes];
+    for (int lane = 0; lane < lanes; ++lane)
+        starts[lane] = batch.weightsOf(lane < batch.blockCount ? lane : 0);
+    loadTransposed(starts, batch.blockSize, weights);
 }
 
 /// Each weight's importance, as a multiple of its block's mean.
 inline void loadImportance(const Batch& batch, Floats* costs) {
     // A column that the calibration text left idle may matter for another text.
     constexpr float least = 1e-3F;
-    loadBlocks(batch, batch.job.importance, batch.job.columns, costs);
-    Floats total = {};
-    for (int i = 0; i < batch.blockSize; ++i) {
-        costs[i] = clamp(costs[i], 0, 1e35F);
-        total += costs[i];
+    const float* starts[lanes];
+    size_t column = batch.first % batch.job.columns;
+    for (const float*& start : starts) {
+        start = batch.job.importance + column;
+        column += batch.blockSize;
+        if (column == batch.job.columns) column = 0;
     }
+    loadTransposed(starts, batch.blockSize, costs);
+    const Floats total =
+        sumOf(batch.blockSize, [&](int i) QS_LAMBDA { return costs[i] = clamp(costs[i], 0, 1e35F); });
     const Floats factor = reciprocal(total / static_cast<float>(batch.blockSize));
     for (int i = 0; i < batch.blockSize; ++i) costs[i] = fma(costs[i], factor, splat(least));
 }
@@ -84,11 +101,10 @@ inline Group loadForSearch(const Batch& batch, Floats* weights, Floats* costs) {
     constexpr float smallest = 1e-10F;
     constexpr float largest = 1e9F;
     loadWeights(batch, weights);
-    Floats squares = {};
-    for (int i = 0; i < batch.blockSize; ++i) {
+    const Floats squares = sumOf(batch.blockSize, [&](int i) QS_LAMBDA {
         weights[i] = abs(weights[i]) >= smallest ? clamp(weights[i], -largest, largest) : Floats{};
-        squares = fma(weights[i], weights[i], squares);
-    }
+        return weights[i] * weights[i];
+    });
     if (batch.job.importance) loadImportance(batch, costs);
     const Floats perSize =
         ratio(splat(batch.job.search.emphasis), sqrt(squares / static_cast<float>(batch.blockSize)));
@@ -115,7 +131,7 @@ void storeBlocks(const Batch& batch, const Ints* bytes) {
         transpose(square);
         unroll<lanes>([&](int lane) QS_LAMBDA { blocks[lane][first / lanes] = square[lane]; });
     }
-    uint8_t* out = batch.job.blocks + batch.first / batch.blockSize * blockBytes;
+    uint8_t* out = batch.output(blockBytes);
     for (int lane = 0; lane < batch.blockCount; ++lane)
         std::memcpy(out + lane * blockBytes, blocks[lane], blockBytes);
 }

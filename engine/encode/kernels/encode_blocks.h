@@ -5,6 +5,7 @@
 #include <concepts>
 
 #include "encode/kernels/lattice_fit.h"
+#include "encode/kernels/offset_fit.h"
 #include "encode/kernels/packing.h"
 #include "encode/kernels/rounding.h"
 
@@ -51,39 +52,37 @@ void choose(Format, const Search& search, const Group& block, Coded<256>& coded)
     using enum quant::Type;
     constexpr quant::Type type = Format::layout.type;
     constexpr int pointSize = type == IQ3_XXS || type == IQ3_S ? 4 : 8;
-    searchLattice<pointSize>(search, Format::group, type != IQ2_S && type != IQ3_S, block, coded);
-}
-
-template <class Format, int size>
-QS_INLINE void encodeBatch(const Batch& batch, Coded<size>& coded) {
-    Floats weights[size];
-    if constexpr (std::same_as<Format, quant::Q8_0>) {
-        loadWeights(batch, weights);
-        roundToBytes(weights, coded);
-    } else {
-        if constexpr (requires { Format::fifthBitsAt; }) {
-            if (!batch.job.importance) {
-                loadWeights(batch, weights);
-                return roundToNibbles<Format>(weights, coded);
-            }
-        }
-        Floats costs[size];
-        choose(Format(), batch.job.search, loadForSearch(batch, weights, costs), coded);
-    }
+    LatticeSearch<pointSize>(search, Format::group, block).run(type != IQ2_S && type != IQ3_S, coded);
 }
 
 template <class Format>
-[[gnu::noinline]] void encodeAs(const Job& job) {
+[[gnu::noinline]] void searchBlocks(const Job& job) {
     constexpr int size = Format::layout.blockSize;
     constexpr int blockBytes = Format::layout.blockBytes;
+    Floats weights[size];
+    Floats costs[size];
     Coded<size> coded;
     Ints bytes[roundUp(blockBytes, 4)] = {};
-    for (size_t first = 0; first < job.count; first += lanes * size) {
-        const size_t left = (job.count - first) / size;
-        const Batch batch = {job, first, size, left < lanes ? static_cast<int>(left) : lanes};
-        encodeBatch<Format>(batch, coded);
+    forEachBatch<size>(job, [&](const Batch& batch) QS_LAMBDA {
+        choose(Format(), job.search, loadForSearch(batch, weights, costs), coded);
         pack(Format(), coded, bytes);
         storeBlocks<blockBytes>(batch, bytes);
+    });
+}
+
+template <class Format>
+[[gnu::noinline]] void roundBlocks(const Job& job) {
+    forEachBatch<32>(job, [](const Batch& batch) QS_LAMBDA { roundBatch(Format(), batch); });
+}
+
+template <class Format>
+void encodeAs(const Job& job) {
+    if constexpr (std::same_as<Format, quant::Q8_0>) {
+        roundBlocks<Format>(job);
+    } else if constexpr (requires { Format::fifthBitsAt; }) {
+        job.importance ? searchBlocks<Format>(job) : roundBlocks<Format>(job);
+    } else {
+        searchBlocks<Format>(job);
     }
 }
 

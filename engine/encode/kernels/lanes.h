@@ -8,6 +8,8 @@
 
 #if defined(__AVX2__)
 #include "cpu/isa/x86.h"
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 #include "base/half.h"
 #include "quant/simd.h"
@@ -18,7 +20,9 @@ namespace {
 using quant::read;
 using quant::unroll;
 
-#if defined(__AVX512F__)
+#if defined(QS_PORTABLE_LANES)
+constexpr int lanes = QS_PORTABLE_LANES;  // Lets a test run widths that its CPU lacks.
+#elif defined(__AVX512F__)
 constexpr int lanes = 16;
 #define QS_WIDE(name) _mm512_##name
 #elif defined(__AVX2__)
@@ -30,6 +34,8 @@ constexpr int lanes = 4;
 
 using Floats = float __attribute__((vector_size(4 * lanes)));
 using Ints = int32_t __attribute__((vector_size(4 * lanes)));
+using Words = uint32_t __attribute__((vector_size(4 * lanes)));
+using SixteenBytes = uint8_t __attribute__((vector_size(16)));
 
 QS_INLINE Floats splat(float value) {
     return value - Floats{};
@@ -77,6 +83,38 @@ QS_INLINE Ints halfBits(Floats value) {
 QS_INLINE Floats roundedToHalf(Floats value) {
     return QS_WIDE(cvtph_ps)(QS_WIDE(cvtps_ph)(value, _MM_FROUND_TO_NEAREST_INT));
 }
+/// From a table of 16, by indices below that.
+QS_INLINE Ints lookup(const uint8_t* table, Ints indices) {
+#if defined(__AVX512F__)
+    const __m512i tables = _mm512_broadcast_i32x4(cpu::load128(table));
+#else
+    const __m256i tables = _mm256_broadcastsi128_si256(cpu::load128(table));
+#endif
+    // A byte whose top bit is set picks zero.
+    const auto picks = __builtin_bit_cast(decltype(tables), indices | -256);
+    return __builtin_bit_cast(Ints, QS_WIDE(shuffle_epi8)(tables, picks));
+}
+QS_INLINE bool any(Ints mask) {
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask(__builtin_bit_cast(__m512i, mask)) != 0;
+#else
+    return _mm256_movemask_ps(fromBits(mask)) != 0;
+#endif
+}
+/// For numbers that fit a signed byte.
+QS_INLINE SixteenBytes narrowed(const Ints (&numbers)[16 / lanes]) {
+#if defined(__AVX512F__)
+    return __builtin_convertvector(numbers[0], SixteenBytes);
+#else
+    const __m256i shorts = _mm256_packs_epi32(read<__m256i>(&numbers[0]), read<__m256i>(&numbers[1]));
+    const __m128i bytes =
+        _mm_packs_epi16(_mm256_castsi256_si128(shorts), _mm256_extracti128_si256(shorts, 1));
+    return __builtin_bit_cast(SixteenBytes, _mm_shuffle_epi32(bytes, _MM_SHUFFLE(3, 1, 2, 0)));
+#endif
+}
+QS_INLINE int topBits(SixteenBytes bytes) {
+    return _mm_movemask_epi8(__builtin_bit_cast(__m128i, bytes));
+}
 #undef QS_WIDE
 
 #else
@@ -104,30 +142,38 @@ inline Ints halfBits(Floats value) {
 inline Floats roundedToHalf(Floats value) {
     return eachLane<Floats>([&](int i) { return halfToFloat(floatToHalf(value[i])); });
 }
-
-#endif
-
-/// From a table of 16, by the low four bits of each index.
-QS_INLINE Floats lookup(const float* table, Ints indices) {
-#if defined(__AVX512F__)
-    return _mm512_permutexvar_ps(__builtin_bit_cast(__m512i, indices), read<Floats>(table));
-#elif defined(__AVX2__)
-    const auto picks = __builtin_bit_cast(__m256i, indices);
-    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(read<Floats>(table), picks),
-                            _mm256_permutevar8x32_ps(read<Floats>(table + 8), picks),
-                            _mm256_castsi256_ps(_mm256_slli_epi32(picks, 28)));
+QS_INLINE Ints lookup(const uint8_t* table, Ints indices) {
+#if defined(__aarch64__) && !defined(QS_PORTABLE_LANES)
+    return __builtin_bit_cast(Ints,
+                              vqtbl1q_u8(vld1q_u8(table), __builtin_bit_cast(uint8x16_t, indices | -256)));
 #else
-    return eachLane<Floats>([&](int i) QS_LAMBDA { return table[indices[i] & 15]; });
+    return eachLane<Ints>([&](int i) QS_LAMBDA { return table[indices[i]]; });
 #endif
 }
+QS_INLINE bool any(Ints mask) {
+    int all = 0;
+    unroll<lanes>([&](int i) QS_LAMBDA { all |= mask[i]; });
+    return all != 0;
+}
+QS_INLINE SixteenBytes narrowed(const Ints (&numbers)[16 / lanes]) {
+    using SixteenInts = int32_t __attribute__((vector_size(64)));
+    SixteenInts all;
+    std::memcpy(&all, numbers, sizeof all);
+    return __builtin_convertvector(all, SixteenBytes);
+}
+QS_INLINE int topBits(SixteenBytes bytes) {
+    uint64_t words[2];
+    std::memcpy(words, &bytes, sizeof words);
+    // The product gathers the top bit of each byte in the last byte.
+    const auto gather = [](uint64_t word) { return (word & 0x8080808080808080) * 0x0002040810204081 >> 56; };
+    return static_cast<int>(gather(words[0]) | gather(words[1]) << 8);
+}
 
-/// For magnitudes below 2^22; ties go to even.
-QS_INLINE Floats rounded(Floats value) {
-#if defined(__AVX512F__)
-    return _mm512_roundscale_ps(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
-#else
-    return value + 0x1.8p23F - 0x1.8p23F;
 #endif
+
+QS_INLINE Ints clamp(Ints value, Ints low, Ints high) {
+    const Ints raised = value > low ? value : low;
+    return raised < high ? raised : high;
 }
 
 QS_INLINE Floats abs(Floats value) {
@@ -148,23 +194,33 @@ QS_INLINE Floats reciprocal(Floats value) {
     return ratio(splat(1), value);
 }
 
-/// Alternates lanes of `a` and `b`, from lane `first` on.
-template <int first, int... lane>
+/// Within each `span` lanes, alternates runs of `width` from one half of `a` and the same half of `b`.
+template <int width, int span, int half, int... lane>
 QS_INLINE Floats zip(Floats a, Floats b, std::integer_sequence<int, lane...>) {
-    return __builtin_shufflevector(a, b, (first + lane / 2 + lane % 2 * lanes)...);
+    return __builtin_shufflevector(a, b,
+                                   (lane / width % 2 * lanes + lane / span * span + half * span / 2 +
+                                    lane % span / (2 * width) * width + lane % width)...);
 }
 
-QS_INLINE void transpose(Floats (&square)[lanes]) {
-    constexpr auto all = std::make_integer_sequence<int, lanes>();
-#pragma GCC unroll 4
-    for (int done = 1; done < lanes; done *= 2) {
+/// Transposes each tile of `span` rows and lanes, taking squares of `width` as its elements.
+template <int width, int span>
+QS_INLINE void transposeTiles(Floats (&square)[lanes]) {
+#pragma GCC unroll 2
+    for (int done = width; done < span; done *= 2) {
         Floats zipped[lanes];
-        unroll<lanes / 2>([&](int row) QS_LAMBDA {
-            zipped[2 * row] = zip<0>(square[row], square[row + lanes / 2], all);
-            zipped[2 * row + 1] = zip<lanes / 2>(square[row], square[row + lanes / 2], all);
+        unroll<lanes>([&](auto row) QS_LAMBDA {
+            constexpr int from = row / span * span + row % span / (2 * width) * width + row % width;
+            zipped[row] = zip<width, span, row / width % 2>(square[from], square[from + span / 2],
+                                                            std::make_integer_sequence<int, lanes>());
         });
         unroll<lanes>([&](int row) QS_LAMBDA { square[row] = zipped[row]; });
     }
+}
+
+/// Shuffles are cheapest within four lanes, or of whole fours.
+QS_INLINE void transpose(Floats (&square)[lanes]) {
+    transposeTiles<1, 4>(square);
+    if constexpr (lanes > 4) transposeTiles<4, lanes>(square);
 }
 
 }  // namespace

@@ -2,132 +2,10 @@
 
 // Fitting weights to a codebook's points, with signs apart.
 
-#include "encode/kernels/scale_fit.h"
-#include "encode/lattice_index.h"
+#include "encode/kernels/point_finder.h"
 
 namespace qs::encode {
 namespace {
-
-constexpr int digitBits = 4;
-
-/// Replaces a cost's last bits, so that a minimum also says where it came from.
-QS_INLINE Floats tagged(Floats cost, int digits, Ints tag) {
-    return fromBits((bitsOf(cost) & -(1 << digits * digitBits)) | tag);
-}
-
-/// Finds the nearest point by trying them all. A point's cost is the sum of its two halves', and a run shares
-/// the second half, so each point takes one minimum.
-template <int pointSize>
-class PointFinder {
-public:
-    /// Points that are found together, to share the walk through the codebook.
-    static constexpr int together = 16 / pointSize;
-
-    explicit PointFinder(const LatticeIndex& index) : index_(index) {}
-
-    /// Rounds a group at one scale, and gives each point's four digits.
-    [[gnu::noinline]] Parabola tryScale(const Group& group, Floats scale, Ints* found) {
-        Parabola parabola;
-        for (int first = 0; first < group.size; first += 16, found += together) {
-            const Group part = group.part(first / 16, 16);
-            priceQuarters(part, scale);
-            priceBeginnings();
-            findCheapest(found);
-            for (int i = 0; i < 16; ++i) {
-                const Ints digit = found[i / pointSize] >> (i % pointSize / quarterSize * digitBits);
-                const Floats level = lookup(index_.magnitudes[i % quarterSize], digit);
-                parabola.add(part.costs[i], fma(-scale, level, part.values[i]), level);
-            }
-        }
-        return parabola;
-    }
-
-    Ints numberOf(Ints digits) const {
-        Ints numbers = {};
-        for (int lane = 0; lane < lanes; ++lane) {
-            const int own = digits[lane];
-            numbers[lane] = index_.points[own >> 12 & 15][own >> 8 & 15][own >> 4 & 15][own & 15];
-        }
-        return numbers;
-    }
-
-private:
-    static constexpr int quarterSize = pointSize / 4;
-    static constexpr int levelCount = quarterSize == 2 ? 3 : 8;
-    static constexpr int digitCount = quarterSize == 2 ? 9 : 8;
-
-    /// Less the cost that no level avoids, which could drown the differences between points.
-    QS_INLINE void priceLevels(Floats value, Floats cost, Floats scale, Floats (&prices)[levelCount]) const {
-        Floats least = splat(infinity);
-        unroll<levelCount>([&](int level) QS_LAMBDA {
-            const Floats residual = fma(-scale, splat(index_.magnitudes[0][level]), value);
-            prices[level] = residual * residual;
-            least = min(least, prices[level]);
-        });
-        // The constant keeps a tagged zero from being denormal.
-        unroll<levelCount>(
-            [&](int level) QS_LAMBDA { prices[level] = fma(prices[level] - least, cost, splat(1e-30F)); });
-    }
-
-    QS_INLINE void priceQuarters(const Group& group, Floats scale) {
-        for (int quarter = 0; quarter < 4 * together; ++quarter) {
-            Floats prices[quarterSize][levelCount];
-            unroll<quarterSize>([&](int place) QS_LAMBDA {
-                const int i = quarter * quarterSize + place;
-                priceLevels(group.values[i], group.costs[i], scale, prices[place]);
-            });
-            unroll<digitCount>([&](int digit) QS_LAMBDA {
-                Floats price = prices[0][digit % levelCount];
-                if constexpr (quarterSize == 2) price += prices[1][digit / levelCount];
-                quarters_[quarter % 4][digit][quarter / 4] = price;
-            });
-        }
-    }
-
-    QS_INLINE void priceBeginnings() {
-        for (int point = 0; point < together; ++point) {
-            Floats firsts[digitCount];
-            unroll<digitCount>([&](int first) QS_LAMBDA { firsts[first] = quarters_[0][first][point]; });
-            for (int second = 0; second < digitCount; ++second) {
-                const Floats price = quarters_[1][second][point];
-                const Ints tag = Ints{} + (second << digitBits);
-                unroll<digitCount>([&](int first) QS_LAMBDA {
-                    beginnings_[second * LatticeIndex::mostDigits + first][point] =
-                        tagged(firsts[first] + price, 2, tag | first);
-                });
-            }
-        }
-    }
-
-    QS_INLINE void findCheapest(Ints* found) const {
-        Floats cheapest[together];
-        unroll<together>([&](int point) QS_LAMBDA { cheapest[point] = splat(infinity); });
-        int number = 0;
-        for (int r = 0; r < index_.runCount; ++r) {
-            const LatticeIndex::Run run = index_.runs[r];
-            Floats least[together];
-            const Floats* prices = beginnings_[index_.beginnings[number]];
-            unroll<together>([&](int point) QS_LAMBDA { least[point] = prices[point]; });
-            while (++number < run.end) {
-                prices = beginnings_[index_.beginnings[number]];
-                unroll<together>([&](int point)
-                                     QS_LAMBDA { least[point] = min(least[point], prices[point]); });
-            }
-            const int ending = (run.third | run.fourth << digitBits) << 2 * digitBits;
-            unroll<together>([&](int point) QS_LAMBDA {
-                const Floats price =
-                    least[point] + quarters_[2][run.third][point] + quarters_[3][run.fourth][point];
-                cheapest[point] =
-                    min(cheapest[point], tagged(price, 4, (bitsOf(least[point]) & 0xFF) | ending));
-            });
-        }
-        unroll<together>([&](int point) QS_LAMBDA { found[point] = bitsOf(cheapest[point]); });
-    }
-
-    const LatticeIndex& index_;
-    Floats quarters_[4][digitCount][together];
-    Floats beginnings_[digitCount * LatticeIndex::mostDigits][together];
-};
 
 /// Between the root mean square and the peak.
 inline Floats typicalLarge(const Group& group) {
@@ -162,57 +40,96 @@ inline Ints splitSigns(const Group& octet, bool evenOnly, Floats lowestLevel, Fl
     return signs;
 }
 
+/// For blocks whose groups each take an odd step of the block's scale.
 template <int pointSize>
-void searchLattice(const Search& search, int groupSize, bool evenSigns, const Group& block,
-                   Coded<256>& coded) {
-    const LatticeIndex& index = latticeIndex(search.type);
-    const Sweep& landings = search.landings[0];
-    const int groups = block.size / groupSize;
-    const int groupPoints = groupSize / pointSize;
-    PointFinder<pointSize> finder(index);
-    Floats magnitudes[256];
-    const Group folded = {magnitudes, block.costs, block.size};
-    Ints found[32 / pointSize];
+class LatticeSearch {
+public:
+    LatticeSearch(const Search& search, int groupSize, const Group& block)
+        : search_(search),
+          index_(latticeIndex(search.type)),
+          finder_(index_),
+          block_(block),
+          groupSize_(groupSize),
+          groups_(block.size / groupSize) {}
 
-    Floats ideals[16];
-    Floats curvatures[16];
-    for (int g = 0; g < groups; ++g) {
-        const Floats typical = typicalLarge(block.part(g, groupSize));
-        const Floats lowestLevel = typical * (index.magnitudes[0][0] / valueAt(landings, landings.count / 2));
-        for (int octet = g * groupSize / 8; octet < (g + 1) * groupSize / 8; ++octet)
-            coded.signs[octet] =
-                splitSigns(block.part(octet, 8), evenSigns, lowestLevel, magnitudes + 8 * octet);
-        ScaleFit fit;
+    void run(bool evenSigns, Coded<256>& coded) {
+        fitGroups(evenSigns, coded.signs);
+        const Floats scale = fitBlockScale<OddLevels>(search_, {ideals_, curvatures_, groups_});
+        coded.scale = finalScale(search_, scale, chooseSteps(scale, coded));
+    }
+
+private:
+    static constexpr int mostGroups = 16;
+
+    void tryScales() {
+        finder_.tryScales({magnitudes_, block_.costs, block_.size}, groupSize_, scales_, tried_, found_);
+    }
+
+    void fitGroups(bool evenSigns, Ints* signs) {
+        const Sweep& landings = search_.landings[0];
+        Floats typicals[mostGroups];
+        for (int g = 0; g < groups_; ++g) typicals[g] = typicalLarge(block_.part(g, groupSize_));
+        const float lowest = index_.magnitudes[0][0] * index_.unit / valueAt(landings, landings.count / 2);
+        for (int octet = 0; octet < block_.size / 8; ++octet) {
+            signs[octet] = splitSigns(block_.part(octet, 8), evenSigns,
+                                      lowest * typicals[8 * octet / groupSize_], magnitudes_ + 8 * octet);
+        }
+        ScaleFit fits[mostGroups];
         for (int trial = 0; trial < landings.count; ++trial) {
-            const Floats scale = typical / valueAt(landings, trial);
-            fit.consider(scale, finder.tryScale(folded.part(g, groupSize), scale, found));
+            for (int g = 0; g < groups_; ++g) scales_[g] = typicals[g] / valueAt(landings, trial);
+            tryScales();
+            for (int g = 0; g < groups_; ++g) fits[g].consider(scales_[g], tried_[g]);
         }
-        ideals[g] = max(fit.scale, Floats{});
-        curvatures[g] = fit.curvature;
+        for (int g = 0; g < groups_; ++g) {
+            ideals_[g] = max(fits[g].scale, Floats{});
+            curvatures_[g] = fits[g].curvature;
+        }
     }
-    const Floats scale = fitBlockScale<OddLevels>(search, {ideals, curvatures, groups});
 
-    Parabola whole;
-    for (int g = 0; g < groups; ++g) {
-        Ints* points = coded.codes + g * groupPoints;
-        Parabola best = {.error = splat(infinity)};
-        Floats bestStep = {};
-        for (int trial = 0; trial < search.nearbySteps; ++trial) {
-            const Floats step = nearbyStep<OddLevels>(search, ratio(ideals[g], scale), trial).value;
-            const Parabola tried = finder.tryScale(folded.part(g, groupSize), scale * step, found);
-            const Ints better = tried.error < best.error;
-            best = {min(tried.error, best.error), better ? tried.slope : best.slope,
-                    better ? tried.curvature : best.curvature};
-            bestStep = better ? step : bestStep;
-            for (int point = 0; point < groupPoints; ++point)
-                points[point] = trial == 0 ? found[point] : better ? found[point] : points[point];
+    Parabola chooseSteps(Floats scale, Coded<256>& coded) {
+        const int groupPoints = groupSize_ / pointSize;
+        Parabola best[mostGroups];
+        for (int trial = 0; trial < search_.nearbySteps; ++trial) {
+            Level steps[mostGroups];
+            for (int g = 0; g < groups_; ++g) {
+                steps[g] = nearbyStep<OddLevels>(search_, ratio(ideals_[g], scale), trial);
+                scales_[g] = scale * steps[g].value;
+            }
+            tryScales();
+            for (int g = 0; g < groups_; ++g) {
+                const Ints better = tried_[g].error < best[g].error;
+                const auto keep = [&](auto& kept, auto latest) QS_LAMBDA {
+                    kept = trial == 0 ? latest : better ? latest : kept;
+                };
+                keep(best[g].error, tried_[g].error);
+                keep(best[g].slope, tried_[g].slope);
+                keep(best[g].curvature, tried_[g].curvature);
+                keep(coded.steps[g], steps[g].code);
+                for (int point = g * groupPoints; point < (g + 1) * groupPoints; ++point)
+                    keep(coded.codes[point], found_[point]);
+            }
         }
-        for (int point = 0; point < groupPoints; ++point) points[point] = finder.numberOf(points[point]);
-        coded.steps[g] = OddLevels().nearest(bestStep).code;
-        whole.add(best, bestStep);
+        for (int point = 0; point < groups_ * groupPoints; ++point)
+            coded.codes[point] = finder_.numberOf(coded.codes[point]);
+        Parabola whole;
+        for (int g = 0; g < groups_; ++g) whole.add(best[g], toFloats(2 * coded.steps[g] + 1));
+        return whole;
     }
-    coded.scale = finalScale(search, scale, whole);
-}
+
+    const Search& search_;
+    const LatticeIndex& index_;
+    PointFinder<pointSize> finder_;
+    Group block_;
+    int groupSize_;
+    int groups_;
+    Floats magnitudes_[256];
+    Floats ideals_[mostGroups];
+    Floats curvatures_[mostGroups];
+    // The latest trial.
+    Floats scales_[mostGroups];
+    Parabola tried_[mostGroups];
+    Ints found_[256 / pointSize];
+};
 
 }  // namespace
 }  // namespace qs::encode

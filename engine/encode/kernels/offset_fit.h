@@ -12,17 +12,6 @@ struct Line {
     Floats offset = {};
 };
 
-struct Range {
-    Floats least;
-    Floats greatest;
-};
-
-QS_INLINE Range rangeOf(const Floats* values, int size) {
-    Range range = {values[0], values[0]};
-    for (int i = 1; i < size; ++i) range = {min(range.least, values[i]), max(range.greatest, values[i])};
-    return range;
-}
-
 /// The error around a line, with the codes held: a Parabola in the scale, and the terms of the offset.
 struct Bowl {
     Parabola inScale;
@@ -66,9 +55,7 @@ struct LineFit {
 };
 
 QS_INLINE Floats totalCost(const Group& group) {
-    Floats total = {};
-    for (int i = 0; i < group.size; ++i) total += group.costs[i];
-    return total;
+    return sumOf(group.size, [&](int i) QS_LAMBDA { return group.costs[i]; });
 }
 
 /// Rounds a group on one line, and keeps the codes if there is a place for them.
@@ -78,7 +65,7 @@ QS_INLINE Bowl tryLine(const Group& group, Floats cost, const Line& line, Ints* 
     Bowl bowl = {.inScale = {}, .offsetCurvature = cost};
     for (int i = 0; i < group.size; ++i) {
         const Floats above = group.values[i] - line.offset;
-        const Level level = Levels().nearest(above * inverse);
+        const Level level = Levels().nearest(above, inverse);
         const Floats residual = fma(-line.scale, level.value, above);
         bowl.inScale.add(group.costs[i], residual, level.value);
         bowl.offsetSlope += group.costs[i] * residual;
@@ -90,7 +77,7 @@ QS_INLINE Bowl tryLine(const Group& group, Floats cost, const Line& line, Ints* 
 
 template <class Levels>
 LineFit fitLine(const Search& search, const Group& group, Floats cost, float ceiling) {
-    const Range range = rangeOf(group.values, group.size);
+    const Range range = rangeOf(group);
     const Floats least = min(range.least, splat(ceiling));
     const auto& [lows, highs] = search.landings;
     LineFit fit;

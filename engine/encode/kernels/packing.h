@@ -41,11 +41,6 @@ void pack(quant::NibbleBlocks<bits, withOffset> format, const Coded<32>& coded, 
     putFields<4, 16>(bytes + format.nibblesAt, coded.codes, 32);
 }
 
-inline void pack(quant::Q8_0, const Coded<32>& coded, Ints* bytes) {
-    putHalf(bytes, coded.scale);
-    putFields<8>(bytes + 2, coded.codes, 32);
-}
-
 inline void pack(quant::IQ4_NL, const Coded<32>& coded, Ints* bytes) {
     pack(quant::Q4_0(), coded, bytes);
 }
