@@ -26,6 +26,11 @@ bool isBound(const gguf::Tensor& tensor) {
     return tensor.elements() == 1 && (tensor.name.ends_with("_min") || tensor.name.ends_with("_max"));
 }
 
+/// llama-imatrix writes NaN there for a figure that does not apply.
+bool describesImportance(const gguf::File& file, const gguf::Tensor& tensor) {
+    return tensor.name.ends_with(".stats") && file.kind() == gguf::Kind::Imatrix;
+}
+
 }  // namespace
 
 Health withValueChecks(Health health, const gguf::File& file, const ModelStatistics& statistics) {
@@ -53,7 +58,7 @@ Health withValueChecks(Health health, const gguf::File& file, const ModelStatist
         const gguf::Tensor& tensor = file.tensors()[index];
         if (!statistics[index] || !tensor.problem.empty()) continue;
         ++health.checkedTensors;
-        if (holdsIntegers(tensor)) continue;
+        if (holdsIntegers(tensor) || describesImportance(file, tensor)) continue;
         const Statistics& values = *statistics[index];
         const auto name = [&](Finding& finding, std::string detail = {}) {
             finding.tensors.push_back({tensor.name, static_cast<int>(index), std::move(detail)});

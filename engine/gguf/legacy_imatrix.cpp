@@ -28,10 +28,11 @@ public:
         shard_.tableEnd = position_;
         for (int32_t entry = 0; entry < entries; ++entry) {
             const std::string weight = text(1, maxNameBytes);
-            addTensor(weight + ".counts", quant::Type::I32, 1);
+            const size_t callsAt = position_;
             integer(0, INT32_MAX);
             const int32_t values = integer(1, INT32_MAX);
-            addTensor(weight + ".in_sum2", quant::Type::F32, values);
+            addTensor(weight + ".in_sum2", quant::Type::F32, values, position_);
+            addTensor(weight + ".counts", quant::Type::I32, 1, callsAt);
             take(values * sizeof(float));
         }
         // The oldest files end here.
@@ -66,15 +67,14 @@ private:
         return std::string(take(integer(fewestBytes, mostBytes)));
     }
 
-    /// For the bytes that come next.
-    void addTensor(std::string name, quant::Type type, uint64_t elements) {
+    void addTensor(std::string name, quant::Type type, uint64_t elements, size_t offset) {
         const quant::TypeInfo& info = quant::info(type);
         shard_.tensors.push_back({.name = std::move(name),
                                   .shape = {elements},
                                   .typeId = std::to_underlying(type),
                                   .type = &info,
                                   .typeName = std::string(info.name),
-                                  .offset = position_,
+                                  .offset = offset,
                                   .bytes = info.bytesFor(elements),
                                   .problem = {}});
     }

@@ -41,8 +41,11 @@ void addStack(const File& file, const std::vector<Member>& group, Structure& str
     std::map<int, int> columns;
     std::unordered_map<std::string_view, int> rows;
     std::vector<std::pair<size_t, std::string_view>> rankedRoles;
+    const bool isImatrix = file.kind() == Kind::Imatrix;
     for (const auto& [tensor, name] : group) {
-        Place& place = structure.places[tensor] = placeByName(file.tensors()[tensor], name.rest);
+        // A weight's sums and counts share its place.
+        const std::string_view rest = isImatrix ? name.rest.substr(0, name.rest.rfind('.')) : name.rest;
+        Place& place = structure.places[tensor] = placeByName(file.tensors()[tensor], rest);
         // A control vector has nothing but "direction.1", "direction.2" and so on.
         if (place.role.empty()) place.role = stack.name;
         place.stack = static_cast<int>(structure.stacks.size());

@@ -9,6 +9,10 @@ namespace qs::package {
 std::vector<std::string> checkRewritable(const gguf::File& source) {
     if (!source.problems().empty())
         throw Error("{} cannot be rewritten. {}", source.fileName(), source.problems().front());
+    if (source.shard(0).isLegacyImatrix) {
+        throw Error("{} is an importance matrix in the legacy form. Only GGUF files can be rewritten.",
+                    source.fileName());
+    }
     if (!source.bigEndian()) return {};
     return {message("The source is big-endian, and the result is little-endian.")};
 }

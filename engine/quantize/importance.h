@@ -12,6 +12,9 @@
 
 namespace qs::quantize {
 
+/// Follows a weight's name in that of the tensor that holds its squares.
+constexpr const char* squaresSuffix = ".in_sum2";
+
 /// What one weight tensor was multiplied by.
 struct InputSums {
     std::vector<float> squares;  ///< Summed over inputs: [columns, matrices], with a matrix per expert.
@@ -45,8 +48,5 @@ bool isLegacyImportance(const std::filesystem::path& path);
 void writeImportance(const Importance& importance, const std::filesystem::path& path);
 /// About what the sums for a model take, in RAM or in a file.
 uint64_t importanceBytes(const gguf::File& model);
-
-/// The weight that a tensor of the GGUF form holds the squares of; empty for any other.
-std::string_view weightOfSquares(std::string_view tensorName);
 
 }  // namespace qs::quantize

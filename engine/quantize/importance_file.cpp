@@ -12,8 +12,7 @@ namespace {
 
 using gguf::Value;
 
-constexpr std::string_view squaresSuffix = ".in_sum2";
-constexpr std::string_view countsSuffix = ".counts";
+constexpr const char* countsSuffix = ".counts";
 constexpr const char* datasetsKey = "imatrix.datasets";
 constexpr const char* chunksKey = "imatrix.chunk_count";
 constexpr const char* chunkTokensKey = "imatrix.chunk_size";
@@ -34,7 +33,7 @@ std::vector<float> valuesOf(const gguf::File& file, const gguf::Tensor& tensor) 
 }
 
 InputSums sumsOf(const gguf::File& file, const std::string& weight, const gguf::Tensor& squares) {
-    const gguf::Tensor* counts = file.find(weight + std::string(countsSuffix));
+    const gguf::Tensor* counts = file.find(weight + countsSuffix);
     if (!counts) throw damaged(file, message("it has no counts for {}", weight));
     if (squares.elements() == 0 || counts->elements() == 0 || squares.elements() % counts->elements() != 0) {
         throw damaged(file, message("it has {} sums and {} counts for {}", squares.elements(),
@@ -63,11 +62,6 @@ void addFloats(gguf::Writer& writer, std::string name, std::span<const float> va
 
 }  // namespace
 
-std::string_view weightOfSquares(std::string_view tensorName) {
-    if (!tensorName.ends_with(squaresSuffix)) return {};
-    return tensorName.substr(0, tensorName.size() - squaresSuffix.size());
-}
-
 Importance readImportance(const gguf::File& file) {
     if (file.kind() != gguf::Kind::Imatrix) {
         throw Error("{} is not an importance matrix. Choose one, or calibrate a new one from the model.",
@@ -88,8 +82,9 @@ Importance readImportance(const gguf::File& file) {
             importance.datasets.emplace_back(names->string(index));
     }
     for (const gguf::Tensor& tensor : file.tensors()) {
-        const std::string weight(weightOfSquares(tensor.name));
-        if (!weight.empty()) importance.tensors[weight] = sumsOf(file, weight, tensor);
+        if (!tensor.name.ends_with(squaresSuffix)) continue;
+        const std::string weight = tensor.name.substr(0, tensor.name.rfind('.'));
+        importance.tensors[weight] = sumsOf(file, weight, tensor);
     }
     if (importance.tensors.empty()) throw damaged(file, message("it holds no sums"));
     return importance;
@@ -118,8 +113,8 @@ void writeImportance(const Importance& importance, const std::filesystem::path& 
     if (!importance.model.empty()) metadata.set(modelKey, Value::scalar(importance.model));
     gguf::Writer writer(std::move(metadata));
     for (const auto& [weight, sums] : importance.tensors) {
-        addFloats(writer, weight + std::string(squaresSuffix), sums.squares, sums.counts.size());
-        addFloats(writer, weight + std::string(countsSuffix), sums.counts, sums.counts.size());
+        addFloats(writer, weight + squaresSuffix, sums.squares, sums.counts.size());
+        addFloats(writer, weight + countsSuffix, sums.counts, sums.counts.size());
     }
     writer.write(path);
 }

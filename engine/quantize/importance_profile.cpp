@@ -10,12 +10,6 @@
 namespace qs::quantize {
 namespace {
 
-const InputSums* sumsFor(const Importance& importance, const gguf::File& file, const gguf::Tensor& tensor) {
-    if (file.kind() != gguf::Kind::Imatrix) return importance.find(tensor);
-    const auto entry = importance.tensors.find(std::string(weightOfSquares(tensor.name)));
-    return entry == importance.tensors.end() ? nullptr : &entry->second;
-}
-
 ImportanceProfile profileOf(const InputSums& sums, size_t columns) {
     ImportanceProfile profile = {&sums, sums.squares.size() / columns};
     std::vector<double> totals(columns);
@@ -37,6 +31,22 @@ ImportanceProfile profileOf(const InputSums& sums, size_t columns) {
     return profile;
 }
 
+std::optional<ImportanceProfile> profileOfWeight(const Importance& importance, const gguf::File&,
+                                                 const gguf::Tensor& weight) {
+    const InputSums* sums = importance.find(weight);
+    if (!sums) return std::nullopt;
+    return profileOf(*sums, gguf::rowLength(weight.shape));
+}
+
+/// The sums, counts and other tensors that a matrix has for one weight all stand for that weight.
+std::optional<ImportanceProfile> profileOfEntry(const Importance& importance, const gguf::File& file,
+                                                const gguf::Tensor& tensor) {
+    const std::string weight = tensor.name.substr(0, tensor.name.rfind('.'));
+    const gguf::Tensor* squares = file.find(weight + squaresSuffix);
+    if (!squares || !importance.tensors.contains(weight)) return std::nullopt;
+    return profileOf(importance.tensors.at(weight), gguf::rowLength(squares->shape));
+}
+
 }  // namespace
 
 double ImportanceProfile::inputsOf(size_t matrix) const {
@@ -54,13 +64,11 @@ std::vector<float> ImportanceProfile::columnsOf(size_t matrix) const {
 
 std::vector<std::optional<ImportanceProfile>> profilesOf(const Importance& importance,
                                                          const gguf::File& file) {
+    const auto profileFor = file.kind() == gguf::Kind::Imatrix ? profileOfEntry : profileOfWeight;
     std::vector<std::optional<ImportanceProfile>> profiles;
     profiles.reserve(file.tensors().size());
-    for (const gguf::Tensor& tensor : file.tensors()) {
-        const InputSums* sums = sumsFor(importance, file, tensor);
-        profiles.push_back(sums ? std::optional(profileOf(*sums, gguf::rowLength(tensor.shape)))
-                                : std::nullopt);
-    }
+    for (const gguf::Tensor& tensor : file.tensors())
+        profiles.push_back(profileFor(importance, file, tensor));
     return profiles;
 }
 

@@ -20,8 +20,8 @@ struct ImportanceProfile {
     std::vector<float> columnsOf(size_t matrix) const;
 };
 
-/// For each tensor of a model, or of the matrix's own file; empty where it has no sums. `importance` must
-/// outlive them.
+/// For each tensor of a model, or of the file that the matrix was read from; empty where it has no sums.
+/// `importance` must outlive them.
 std::vector<std::optional<ImportanceProfile>> profilesOf(const Importance& importance,
                                                          const gguf::File& file);
 

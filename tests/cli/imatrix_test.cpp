@@ -87,9 +87,17 @@ private slots:
             scratch_.write("old.dat", legacyMatrix({{"a.weight", 2, {4, 8}}}, "wiki.txt"));
         const CliResult result = runCli({"inspect", path, "--json"});
         const Json report = parseJson(result.out, result.err);
-        QVERIFY(report["kind"] == "imatrix" && report["tensors"][1]["name"] == "a.weight.in_sum2");
+        QVERIFY(report["kind"] == "imatrix" && report["tensors"][0]["name"] == "a.weight.in_sum2");
         QVERIFY(report["metadata"]["imatrix.chunk_count"] == 7 && report["problems"].empty());
         QVERIFY(runCli({"imatrix", path, output_}).err.contains("not a model"));
+        QVERIFY(runCli({"edit", path, output_, "--set", "general.type=x"}).err.contains("legacy form"));
+    }
+
+    void thePeersStatisticsAreNoDamage() {
+        RawGguf raw;
+        raw.label("general.type", "imatrix").floats("a.weight.in_sum2", {1}).floats("a.weight.stats", {NAN});
+        const CliResult result = runCli({"health", scratch_.write("peer.gguf", raw.bytes())});
+        QVERIFY2(result.status == 0 && !result.out.contains("NaN"), result.out.c_str());
     }
 };
 
