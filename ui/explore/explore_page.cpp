@@ -13,6 +13,9 @@
 #include "common/widgets.h"
 #include "explore/export_menu.h"
 #include "explore/health/health_tab.h"
+#include "explore/importance/importance_menu.h"
+#include "explore/importance/importance_overlay.h"
+#include "explore/importance/shown_importance.h"
 #include "explore/inspector/inspector.h"
 #include "explore/map/overview.h"
 #include "explore/metadata/metadata_tab.h"
@@ -46,13 +49,14 @@ QSplitter* split(Qt::Orientation orientation, QWidget* first, QWidget* second, i
 
 ExplorePage::ExplorePage(Services& services)
     : exploration_(services.jobs, this),
+      importance_(new ImportanceOverlay(exploration_, this)),
       problems_(new Notice(u"problems"_qs, Notice::Dismissal::Never)),
       failure_(new Notice(u"exploreFailure"_qs, Notice::Dismissal::ByUser)),
       tabs_(new QTabBar),
       views_(new QStackedWidget),
-      overview_(new Overview(exploration_, services.gpuUse)),
-      table_(new TensorTable(exploration_)),
-      inspector_(new Inspector(exploration_, services.gpuUse)) {
+      overview_(new Overview(exploration_, *importance_, services.gpuUse)),
+      table_(new TensorTable(exploration_, *importance_)),
+      inspector_(new Inspector(exploration_, *importance_, services.gpuUse)) {
     addTabs();
     auto* tabbed = new QWidget;
     QVBoxLayout* left = makeColumn(tabbed, 0, 0);
@@ -72,6 +76,11 @@ ExplorePage::ExplorePage(Services& services)
     });
     connect(&exploration_, &Exploration::tensorsWanted, this, [this] { tabs_->setCurrentIndex(0); });
     connect(&exploration_, &Exploration::failed, failure_, &Notice::say);
+    connect(importance_, &ImportanceOverlay::warned, failure_, &Notice::say);
+    connect(importance_, &ImportanceOverlay::loaded, this, [this] {
+        failure_->hide();
+        tabs_->setCurrentIndex(0);
+    });
     connect(&services.workspace, &Workspace::currentChanged, this,
             [this, &services] { showModel(services.workspace.current()); });
 }
@@ -104,6 +113,10 @@ QLayout* ExplorePage::makeTabRow(Services& services) {
     QPushButton* exportButton = makeButton(tr("Export"), "menu");
     exportButton->setMenu(exports);
 
+    QPushButton* importanceButton = makeButton(tr("Importance"), "menu");
+    importanceButton->setToolTip(plainToolTip(ShownImportance::explanation()));
+    importanceButton->setMenu(new ImportanceMenu(*importance_, services.workspace, this));
+
     QPushButton* npyButton = makeButton(tr("Export .npy"), "small");
     QAction* npy = exports->tensorAction();
     connect(npyButton, &QPushButton::clicked, npy, &QAction::trigger);
@@ -115,6 +128,7 @@ QLayout* ExplorePage::makeTabRow(Services& services) {
     QHBoxLayout* tools = makeRow();
     tools->setContentsMargins(0, 0, 0, 8);
     tools->addWidget(makeReceipt(*saver), 1);
+    tools->addWidget(importanceButton);
     tools->addWidget(exportButton);
     QHBoxLayout* row = makeRow();
     row->addWidget(tabs_);

@@ -9,6 +9,7 @@ class QTabBar;
 
 namespace qs::ui {
 
+class ImportanceOverlay;
 class Inspector;
 class Notice;
 class Overview;
@@ -31,6 +32,7 @@ private:
     void showModel(const ModelPtr& model);
 
     Exploration exploration_;
+    ImportanceOverlay* importance_;
     Notice* problems_;
     Notice* failure_;
     QTabBar* tabs_;

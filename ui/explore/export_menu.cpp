@@ -58,6 +58,7 @@ ExportMenu::ExportMenu(Exploration& exploration, Saver& saver, Overview& overvie
     addPicture(tr("Save the &histogram as PNG…"), u"-histogram"_qs, Inspector::Part::Histogram);
     addPicture(tr("Save the h&eat map as PNG…"), u"-weights"_qs, Inspector::Part::HeatMap);
     addPicture(tr("Save the &block as PNG…"), u"-block"_qs, Inspector::Part::Block);
+    addPicture(tr("Save the &importance as PNG…"), u"-importance"_qs, Inspector::Part::Importance);
 
     connect(this, &QMenu::aboutToShow, this, &ExportMenu::enableActions);
     connect(&exploration, &Exploration::modelChanged, this, &ExportMenu::enableActions);

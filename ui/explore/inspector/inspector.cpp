@@ -8,22 +8,26 @@
 #include "common/theme.h"
 #include "common/widgets.h"
 #include "explore/exploration.h"
+#include "explore/importance/importance_overlay.h"
 #include "explore/inspector/block_section.h"
 #include "explore/inspector/figures.h"
 #include "explore/inspector/heat_map_view.h"
 #include "explore/inspector/histogram_section.h"
+#include "explore/inspector/importance_section.h"
 #include "explore/inspector/weights_section.h"
 
 namespace qs::ui {
 
-Inspector::Inspector(Exploration& exploration, const GpuUse& gpuUse)
+Inspector::Inspector(Exploration& exploration, const ImportanceOverlay& overlay, const GpuUse& gpuUse)
     : exploration_(exploration),
+      overlay_(overlay),
       gpuUse_(gpuUse),
       name_(makeLine({}, "heading")),
       facts_(makeLine({}, "muted")),
       note_(makeParagraph({}, "muted")),
       body_(new QStackedWidget),
       figures_(new Figures),
+      importance_(new ImportanceSection),
       histogram_(new HistogramSection(exploration.jobs())),
       weights_(new WeightsSection(exploration.jobs())),
       block_(new BlockSection(exploration.jobs())),
@@ -46,6 +50,8 @@ Inspector::Inspector(Exploration& exploration, const GpuUse& gpuUse)
     connect(&exploration, &Exploration::modelChanged, this, &Inspector::follow);
     connect(&exploration, &Exploration::selectionChanged, this, &Inspector::follow);
     connect(&exploration, &Exploration::statisticsChanged, this, &Inspector::showStatistics);
+    connect(&overlay, &ImportanceOverlay::changed, this,
+            [this] { importance_->setSubject(subject_, overlay_.shown()); });
     connect(&gpuUse, &GpuUse::tensorsChanged, this, &Inspector::showFacts);
     connect(weights_->map(), &HeatMapView::marked, block_, &BlockSection::showWeight);
     connect(block_, &BlockSection::weightChosen, weights_->map(), &HeatMapView::mark);
@@ -55,6 +61,7 @@ QWidget* Inspector::makeDetails() {
     auto* details = new QWidget;
     QVBoxLayout* column = makeColumn(details, 0, 10);
     column->addWidget(figures_);
+    column->addWidget(importance_, 9);
     column->addWidget(histogram_, 9);
     column->addWidget(weights_, 11);
     column->addWidget(block_, 7);
@@ -72,7 +79,7 @@ void Inspector::addButton(QWidget* button) {
 }
 
 QWidget* Inspector::part(Part part) const {
-    return std::array<QWidget*, 3>{histogram_, weights_, block_}[static_cast<size_t>(part)];
+    return std::array<QWidget*, 4>{histogram_, weights_, block_, importance_}[static_cast<size_t>(part)];
 }
 
 void Inspector::showEvent(QShowEvent*) {
@@ -112,6 +119,7 @@ void Inspector::read(const Subject& subject) {
     lane_.abandon();
     body_->setCurrentIndex(subject ? 1 : 0);
     figures_->setStatistics(std::nullopt);
+    importance_->setSubject(subject, overlay_.shown());
     histogram_->setSubject(subject);
     weights_->setSubject(subject);
     block_->setSubject(subject);

@@ -16,15 +16,17 @@ class Exploration;
 class Figures;
 class GpuUse;
 class HistogramSection;
+class ImportanceOverlay;
+class ImportanceSection;
 class WeightsSection;
 
-/// The selected tensor: its figures, histograms, heat map and one of its blocks.
+/// The selected tensor: its figures, importance, histograms, heat map and one of its blocks.
 class Inspector : public QWidget {
     Q_OBJECT
 public:
-    enum class Part : uint8_t { Histogram, HeatMap, Block };
+    enum class Part : uint8_t { Histogram, HeatMap, Block, Importance };
 
-    Inspector(Exploration& exploration, const GpuUse& gpuUse);
+    Inspector(Exploration& exploration, const ImportanceOverlay& overlay, const GpuUse& gpuUse);
 
     /// Beside the tensor's name.
     void addButton(QWidget* button);
@@ -41,12 +43,14 @@ private:
     void showStatistics();
 
     Exploration& exploration_;
+    const ImportanceOverlay& overlay_;
     const GpuUse& gpuUse_;
     QLabel* name_;
     QLabel* facts_;
     QLabel* note_;
     QStackedWidget* body_;
     Figures* figures_;
+    ImportanceSection* importance_;
     HistogramSection* histogram_;
     WeightsSection* weights_;
     BlockSection* block_;

@@ -1,34 +1,20 @@
 #include "explore/inspector/weights_section.h"
 
-#include <QSpinBox>
-
 #include "common/texts.h"
 #include "common/widgets.h"
 #include "explore/inspector/heat_map_view.h"
+#include "explore/inspector/matrix_picker.h"
 
 namespace qs::ui {
-namespace {
-
-constexpr int allMatrices = -1;
-
-/// Along the last dimension of a tensor with more than two.
-int matricesIn(const gguf::Tensor& tensor) {
-    return tensor.shape.size() > 2 ? static_cast<int>(std::min<uint64_t>(tensor.shape.back(), INT_MAX)) : 1;
-}
-
-}  // namespace
 
 WeightsSection::WeightsSection(Jobs& jobs)
-    : Section(tr("Weights")), map_(new HeatMapView(jobs)), matrix_(new QSpinBox) {
+    : Section(tr("Weights")), map_(new HeatMapView(jobs)), matrix_(new MatrixPicker(tr("Expert or slice"))) {
     QLabel* hint = makeLabel(tr("Scroll to zoom"), "caption");
     hint->setToolTip(
         plainToolTip(tr("Each cell shows the largest of the weights under it, so no outlier is lost. "
                         "Scroll to zoom, drag to pan, click to see a block, double-click for all.")));
     QLabel* caption = makeLine({}, "caption");
     caption->setObjectName("weightsCaption");
-    matrix_->setAccessibleName(tr("Expert or slice"));
-    matrix_->setButtonSymbols(QAbstractSpinBox::NoButtons);
-    matrix_->setToolTip(tr("Type a number, scroll, or use the arrow keys"));
     map_->setMinimumHeight(80);
     controls()->addWidget(hint);
     controls()->addWidget(matrix_);
@@ -41,22 +27,16 @@ WeightsSection::WeightsSection(Jobs& jobs)
 
 void WeightsSection::setSubject(const Subject& subject) {
     subject_ = subject;
-    const int matrices = subject ? matricesIn(subject.tensor()) : 1;
-    const bool experts = subject && subject.model->structure.places[subject.index].experts > 0;
-    const QSignalBlocker quiet(matrix_);
-    matrix_->setVisible(matrices > 1);
-    matrix_->setPrefix(experts ? tr("Expert ") : tr("Slice "));
-    matrix_->setSpecialValueText(experts ? tr("All experts") : tr("All slices"));
-    matrix_->setRange(allMatrices, matrices - 1);
-    matrix_->setValue(allMatrices);
+    const bool stacked = subject && subject.tensor().shape.size() > 2;
+    matrix_->offer(subject, stacked ? subject.tensor().shape.back() : 1);
     showMatrix();
 }
 
 void WeightsSection::showMatrix() {
     analysis::Region bounds = subject_ ? analysis::wholeRegion(subject_.tensor()) : analysis::Region();
-    if (matrix_->value() != allMatrices) {
+    if (const std::optional<int> matrix = matrix_->chosen()) {
         bounds.rows /= subject_.tensor().shape.back();
-        bounds.row = bounds.rows * matrix_->value();
+        bounds.row = bounds.rows * *matrix;
     }
     map_->setSubject(subject_, bounds);
 }

@@ -3,11 +3,10 @@
 #include "explore/inspector/section.h"
 #include "explore/inspector/subject.h"
 
-class QSpinBox;
-
 namespace qs::ui {
 
 class HeatMapView;
+class MatrixPicker;
 class Jobs;
 
 /// The heat map of a tensor, or of one of its experts.
@@ -23,7 +22,7 @@ private:
     void showMatrix();
 
     HeatMapView* map_;
-    QSpinBox* matrix_;
+    MatrixPicker* matrix_;
     Subject subject_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "common/texts.h"
 #include "common/theme.h"
+#include "explore/importance/shown_importance.h"
 
 namespace qs::ui {
 namespace {
@@ -14,7 +15,9 @@ namespace {
 using Measured = std::optional<analysis::Statistics>;
 
 /// Not above 0, or not finite, where there is nothing to put on a logarithmic scale.
-double amountOf(const gguf::Tensor& tensor, const Measured& measured, ColourBy by) {
+double amountOf(const gguf::Tensor& tensor, const Measured& measured,
+                const quantize::ImportanceProfile* profile, ColourBy by) {
+    if (by == ColourBy::Importance) return profile ? profile->mean : 0;
     if (by == ColourBy::Size) return static_cast<double>(tensor.bytes);
     if (!measured) return 0;
     return by == ColourBy::Spread ? measured->deviation : measured->outlierDistance();
@@ -24,24 +27,25 @@ bool onScale(double amount) {
     return amount > 0 && std::isfinite(amount);
 }
 
-Mark markOf(const gguf::Tensor& tensor, const Measured& measured, ColourBy by) {
+Mark markOf(const gguf::Tensor& tensor, const Measured& measured, double amount, ColourBy by) {
     if (!tensor.problem.empty()) return Mark::Hatched;
     if (measured && measured->nans + measured->infinities > 0) return Mark::Cross;
-    if (by == ColourBy::Type || by == ColourBy::Device || onScale(amountOf(tensor, measured, by)))
-        return Mark::None;
-    return measured || by == ColourBy::Size ? Mark::Dash : Mark::Hollow;
+    if (by == ColourBy::Type || by == ColourBy::Device || onScale(amount)) return Mark::None;
+    return measured || by == ColourBy::Size || by == ColourBy::Importance ? Mark::Dash : Mark::Hollow;
 }
 
 QString markText(Mark mark, ColourBy by) {
     if (mark == Mark::Hatched) return Colouring::tr("Unreadable");
     if (mark == Mark::Cross) return Colouring::tr("Has NaN or Inf");
     if (mark == Mark::Hollow) return Colouring::tr("Not measured yet");
+    if (by == ColourBy::Importance) return Colouring::tr("Not covered");
     return by == ColourBy::Size ? Colouring::tr("Empty") : Colouring::tr("All values equal");
 }
 
 Legend::Entry scaleEntry(ColourBy by, double low, double high) {
     if (by == ColourBy::Spread)
         return {Colouring::tr("Standard deviation"), {}, valueText(low), valueText(high)};
+    if (by == ColourBy::Importance) return {Colouring::tr("Importance"), {}, valueText(low), valueText(high)};
     if (by == ColourBy::Outliers) {
         return {Colouring::tr("Furthest value"), {}, valueText(low) + u" σ"_qs, valueText(high) + u" σ"_qs};
     }
@@ -69,16 +73,13 @@ void colourByType(const Model& model, Colouring& colouring) {
     }
 }
 
-void colourByAmount(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
-                    Colouring& colouring) {
-    std::vector<double> amounts(statistics.size());
+void colourByAmount(const std::vector<double>& amounts, ColourBy by, Colouring& colouring) {
     double low = INFINITY;
     double high = 0;
-    for (size_t index = 0; index < amounts.size(); ++index) {
-        amounts[index] = amountOf(model.file->tensors()[index], statistics[index], by);
-        if (!onScale(amounts[index])) continue;
-        low = std::min(low, amounts[index]);
-        high = std::max(high, amounts[index]);
+    for (const double amount : amounts) {
+        if (!onScale(amount)) continue;
+        low = std::min(low, amount);
+        high = std::max(high, amount);
     }
     if (high == 0) return;
     const double start = std::log(low);
@@ -127,19 +128,31 @@ std::vector<Fill> typeFills(const gguf::Summary& summary) {
 }
 
 Colouring::Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
-                     const GpuUse::Tensors* placed)
+                     const GpuUse::Tensors* placed, const ShownImportance* importance)
     : fills(statistics.size()) {
+    if (by == ColourBy::Importance && !importance) {
+        colours.push_back({tr("No matrix yet: load one with the Importance button")});
+        return;
+    }
+    std::vector<double> amounts(fills.size());
+    for (int index = 0; index < std::ssize(amounts); ++index) {
+        amounts[index] = amountOf(model.file->tensors()[index], statistics[index],
+                                  importance ? importance->of(index) : nullptr, by);
+    }
     if (by == ColourBy::Type) {
         colourByType(model, *this);
     } else if (by == ColourBy::Device) {
         colourByDevice(model, placed, *this);
     } else {
-        colourByAmount(model, statistics, by, *this);
+        colourByAmount(amounts, by, *this);
     }
+    const bool isMatrix = model.file->kind() == gguf::Kind::Imatrix;
     std::set<Mark> used;
     for (size_t index = 0; index < fills.size(); ++index) {
-        const Mark mark = markOf(model.file->tensors()[index], statistics[index], by);
-        if (mark == Mark::None) continue;
+        const Mark mark = markOf(model.file->tensors()[index], statistics[index], amounts[index], by);
+        // A matrix's own statistics hold NaN by design.
+        if (mark == Mark::None || (isMatrix && by == ColourBy::Importance && onScale(amounts[index])))
+            continue;
         fills[index].mark = mark;
         used.insert(mark);
     }

@@ -8,7 +8,9 @@
 
 namespace qs::ui {
 
-enum class ColourBy : uint8_t { Type, Size, Spread, Outliers, Device };
+class ShownImportance;
+
+enum class ColourBy : uint8_t { Type, Size, Spread, Outliers, Device, Importance };
 
 /// For Summary::byType, up to Legend::mostEntries. Types of the same bits share a colour, so the rarer ones
 /// are marked.
@@ -18,9 +20,9 @@ std::vector<Fill> typeFills(const gguf::Summary& summary);
 struct Colouring {
     Q_DECLARE_TR_FUNCTIONS(Colouring)
 public:
-    /// `placed` is null where there is no plan yet.
+    /// `placed` is null where there is no plan yet, and `importance` where there is no matrix.
     Colouring(const Model& model, const analysis::ModelStatistics& statistics, ColourBy by,
-              const GpuUse::Tensors* placed);
+              const GpuUse::Tensors* placed, const ShownImportance* importance = nullptr);
 
     std::vector<Fill> fills;
     std::vector<Legend::Entry> colours;

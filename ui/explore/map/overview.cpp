@@ -10,6 +10,8 @@
 #include "common/theme.h"
 #include "common/widgets.h"
 #include "explore/exploration.h"
+#include "explore/importance/importance_overlay.h"
+#include "explore/importance/shown_importance.h"
 #include "explore/map/byte_layout.h"
 #include "explore/map/colouring.h"
 #include "explore/map/descriptions.h"
@@ -24,8 +26,9 @@ constexpr int largestPicture = 6'000'000;
 
 }  // namespace
 
-Overview::Overview(Exploration& exploration, const GpuUse& gpuUse)
+Overview::Overview(Exploration& exploration, const ImportanceOverlay& overlay, const GpuUse& gpuUse)
     : exploration_(exploration),
+      overlay_(overlay),
       gpuUse_(gpuUse),
       viewChoice_(new Segments(tr("View of the tensors"), {tr("Precision map"), tr("Byte layout")})),
       summary_(makeParagraph({}, "caption")),
@@ -38,9 +41,7 @@ Overview::Overview(Exploration& exploration, const GpuUse& gpuUse)
       barLegend_(new Legend(tr("Bytes"))) {
     for (TensorView* each : std::initializer_list<TensorView*>{new PrecisionMap, layout_}) {
         views_->addWidget(each);
-        each->setDescriber([this](const std::vector<int>& tensors) {
-            return Descriptions::ofTensors(*exploration_.model(), exploration_.statistics(), tensors);
-        });
+        each->setDescriber(std::bind_front(&Overview::describe, this));
         connect(each, &TensorView::selected, this, [this](int current, const std::vector<int>& selection) {
             exploration_.select(current, selection);
         });
@@ -65,6 +66,9 @@ Overview::Overview(Exploration& exploration, const GpuUse& gpuUse)
     });
     connect(&exploration, &Exploration::modelChanged, this, &Overview::showModel);
     connect(&exploration, &Exploration::statisticsChanged, this, &Overview::showColours);
+    connect(&overlay, &ImportanceOverlay::changed, this, &Overview::followImportance);
+    connect(&overlay, &ImportanceOverlay::loaded, this,
+            [this] { colourBy_->setCurrentIndex(std::to_underlying(ColourBy::Importance)); });
     connect(&gpuUse, &GpuUse::tensorsChanged, this, [this] {
         const bool byDevice = colourBy_->currentIndex() == static_cast<int>(ColourBy::Device);
         if (byDevice && view()->shows(exploration_.model())) showColours();
@@ -87,6 +91,7 @@ QLayout* Overview::makeTopRow() {
         {tr("Outliers"), tr("How many standard deviations (σ) the furthest value lies from the mean, on a "
                             "logarithmic scale. Far outliers make a tensor hard to quantize.")},
         {tr("Device"), tr("Whether the GPU or the CPU holds each tensor, as set on the Chat page.")},
+        {tr("Importance"), ShownImportance::explanation()},
     };
     for (const auto& [caption, meaning] : choices) {
         colourBy_->addItem(caption);
@@ -120,6 +125,25 @@ void Overview::showModel() {
     summary_->setToolTip(model ? plainToolTip(Descriptions::ofTerms(model->summary)) : QString());
     showShares();
     showView();
+    if (!overlay_.isLoading()) followImportance();
+}
+
+void Overview::followImportance() {
+    if (!overlay_.shown() && colourBy_->currentIndex() == std::to_underlying(ColourBy::Importance))
+        return colourBy_->setCurrentIndex(std::to_underlying(ColourBy::Type));
+    showColours();
+}
+
+QString Overview::describe(const std::vector<int>& tensors) const {
+    QString text = Descriptions::ofTensors(*exploration_.model(), exploration_.statistics(), tensors);
+    const ShownImportancePtr& importance = overlay_.shown();
+    const auto* profile = importance && !tensors.empty() ? importance->of(tensors.front()) : nullptr;
+    const auto sharesIt = [&](int tensor) {
+        return importance->of(tensor) && importance->of(tensor)->sums == profile->sums;
+    };
+    if (profile && std::ranges::all_of(tensors, sharesIt))
+        text += u'\n' + tr("Importance: %1").arg(ShownImportance::describe(*profile));
+    return text;
 }
 
 void Overview::showView() {
@@ -135,7 +159,8 @@ void Overview::showColours() {
     std::vector<Legend::Entry> entries;
     if (const ModelPtr& model = exploration_.model()) {
         const auto by = static_cast<ColourBy>(colourBy_->currentIndex());
-        Colouring colouring(*model, exploration_.statistics(), by, gpuUse_.tensorsOf(model));
+        Colouring colouring(*model, exploration_.statistics(), by, gpuUse_.tensorsOf(model),
+                            overlay_.shown().get());
         view()->setFills(std::move(colouring.fills));
         // The bar's legend may name the types already.
         if (by != ColourBy::Type || shareChoice_->chosen() != 0) entries = std::move(colouring.colours);

@@ -11,6 +11,7 @@ namespace qs::ui {
 class ByteLayout;
 class Exploration;
 class GpuUse;
+class ImportanceOverlay;
 class Legend;
 class Segments;
 class ShareBar;
@@ -20,7 +21,7 @@ class TensorView;
 class Overview : public QWidget {
     Q_OBJECT
 public:
-    Overview(Exploration& exploration, const GpuUse& gpuUse);
+    Overview(Exploration& exploration, const ImportanceOverlay& overlay, const GpuUse& gpuUse);
 
     /// The view on show, whole and with its legend, for saving.
     QImage picture();
@@ -35,8 +36,11 @@ private:
     void showView();
     void showColours();
     void showShares();
+    void followImportance();
+    QString describe(const std::vector<int>& tensors) const;
 
     Exploration& exploration_;
+    const ImportanceOverlay& overlay_;
     const GpuUse& gpuUse_;
     Segments* viewChoice_;
     QLabel* summary_;

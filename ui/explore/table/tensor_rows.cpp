@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "common/texts.h"
 #include "common/theme.h"
+#include "explore/importance/shown_importance.h"
 #include "gguf/shard.h"
 
 namespace qs::ui {
@@ -18,6 +19,8 @@ QString figureText(double figure, int column) {
         case TensorRows::Zeros:
             // Only a tensor that is all zeros may say 100.
             return TensorRows::tr("%1 %").arg(valueText(figure < 1 ? std::min(100 * figure, 99.9) : 100));
+        case TensorRows::TopShare:
+            return ShownImportance::shareText(figure);
         case TensorRows::NotFinite:
         case TensorRows::Shard:
         case TensorRows::Offset:
@@ -55,11 +58,14 @@ QList<TableColumn> TensorRows::columns() {
         optional(tr("Outlier"), 7, tr("How many standard deviations the furthest weight is from the mean.")),
         optional(tr("Shard"), 6, tr("Which file of a set holds the tensor.")),
         optional(tr("Offset"), 13, tr("Where the data starts, in bytes from the start of its file.")),
+        optional(tr("Importance"), 11, ShownImportance::explanation()),
+        optional(tr("Top 1%"), 8, tr("The share of a tensor's importance that 1% of its columns hold.")),
     };
 }
 
-TensorRows::TensorRows(ModelPtr model, const analysis::ModelStatistics& statistics)
-    : model_(std::move(model)) {
+TensorRows::TensorRows(ModelPtr model, const analysis::ModelStatistics& statistics,
+                       ShownImportancePtr importance)
+    : model_(std::move(model)), importance_(std::move(importance)) {
     for (const gguf::Tensor& each : model_->file->tensors())
         largestBytes_ = std::max(largestBytes_, each.bytes);
     figures_.reserve(statistics.size());
@@ -109,6 +115,12 @@ double TensorRows::number(int row, int column) const {
         case Offset:
             return static_cast<double>(model_->file->shard(one.shard).dataStart) +
                    static_cast<double>(one.offset);
+        case Importance:
+        case TopShare: {
+            const quantize::ImportanceProfile* profile = importance_ ? importance_->of(row) : nullptr;
+            if (!profile) return NAN;
+            return column == Importance ? profile->mean : profile->topShare;
+        }
         default:
             return figures_[row][column - Deviation];
     }

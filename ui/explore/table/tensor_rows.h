@@ -8,6 +8,8 @@
 
 namespace qs::ui {
 
+class ShownImportance;
+
 /// A row for each tensor of a file, with the statistics known when it was made. Groups are layers.
 class TensorRows : public TableRows {
     Q_DECLARE_TR_FUNCTIONS(TensorRows)
@@ -15,12 +17,14 @@ public:
     // clang-format off
     enum Column {
         Name, Type, Shape, Bits, Size, Deviation, Largest,
-        Mean, Kurtosis, Zeros, NotFinite, Outlier, Shard, Offset,
+        Mean, Kurtosis, Zeros, NotFinite, Outlier, Shard, Offset, Importance, TopShare,
     };
     // clang-format on
     static QList<TableColumn> columns();
 
-    TensorRows(ModelPtr model, const analysis::ModelStatistics& statistics);
+    /// `importance` may be null.
+    TensorRows(ModelPtr model, const analysis::ModelStatistics& statistics,
+               std::shared_ptr<const ShownImportance> importance);
 
     int count() const override;
     QString text(int row, int column) const override;
@@ -42,6 +46,7 @@ private:
     QString groupTitle(std::span<const int> rows) const;
 
     ModelPtr model_;
+    std::shared_ptr<const ShownImportance> importance_;
     std::vector<Figures> figures_;
     uint64_t largestBytes_ = 1;
 };
