@@ -18,9 +18,9 @@ Budget::~Budget() {
 
 void Budget::spendBytes(uint64_t bytes) {
     Budget* budget = activeBudget;
-    if (budget && (budget->work_ += bytes) > maxSteps * bytesPerStep) {
-        throw Error("Rendering takes more than {} steps.", maxSteps);
-    }
+    if (!budget) return;
+    budget->work_ += bytes;
+    if (budget->work_ > maxSteps * bytesPerStep) throw Error("Rendering takes more than {} steps.", maxSteps);
 }
 
 Reservation::Reservation() : budget_(activeBudget) {}

@@ -56,7 +56,8 @@ std::string composed(std::string_view text) {
         if (begin == text.size()) return out.append(text);
         const size_t end = begin + leadingRun(text.substr(begin), std::not_fn(standsAlone));
         // What follows may join the last character that stands alone.
-        while (begin > 0 && continuesCharacter(text[--begin])) continue;
+        if (begin > 0) --begin;
+        while (begin > 0 && continuesCharacter(text[begin])) --begin;
         out += text.substr(0, begin);
         appendComposed(text.substr(begin, end - begin), codes, out);
         text.remove_prefix(end);
