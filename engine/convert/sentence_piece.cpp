@@ -68,11 +68,12 @@ Tokens tokensOfJson(const TokenizerFiles& files, uint32_t size) {
     const auto lowest = -static_cast<float>(scores.size());
     const Field unknown = files.tokenizer["model"]["unk_token"];
     Tokens tokens(size);
-    for (const auto& [text, id] : files.tokenizer["model"]["vocab"].members()) {
+    for (const auto& [text, field] : files.tokenizer["model"]["vocab"].members()) {
+        const uint64_t id = field.integer(0, INT32_MAX);
+        if (id >= size && std::ranges::contains(files.added, id, &AddedToken::id)) continue;
         const bool isUnknown = unknown.present() && unknown.string() == text;
         const auto merged = scores.find(text);
-        tokens.setOnce(id.integer(0, INT32_MAX), text,
-                       isUnknown ? Unknown : (spellsByte(text) ? Byte : Normal),
+        tokens.setOnce(id, text, isUnknown ? Unknown : (spellsByte(text) ? Byte : Normal),
                        merged == scores.end() ? lowest : merged->second);
     }
     return tokens;

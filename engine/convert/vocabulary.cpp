@@ -29,6 +29,7 @@ std::vector<std::string> readMerges(const TokenizerFiles& files) {
 Tokens addByteLevelBpe(gguf::Metadata& metadata, const TokenizerFiles& files, uint32_t size) {
     metadata.set("tokenizer.ggml.model", Value::scalar<std::string>("gpt2"));
     metadata.set("tokenizer.ggml.pre", Value::scalar(identifyPreTokenizer(files.tokenizer)));
+    metadata.set("tokenizer.ggml.add_space_prefix", Value::scalar(false));
     const auto normalizers = partsOf(files.tokenizer["normalizer"], "normalizers");
     for (const Field& normalizer : normalizers) {
         if (normalizer["type"].string() != "NFC") normalizer["type"].refuse();
