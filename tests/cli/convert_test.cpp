@@ -25,6 +25,28 @@ private slots:
         QCOMPARE(gguf::File::open(output)->find("blk.0.attn_q.weight")->typeName, "Q8_0");
     }
 
+    void aDryRunTellsWhatWouldBeWritten() {
+        const Scratch scratch;
+        TinyCheckpoint model;
+        model.addTensor("vision_tower.patch_embedding.weight", {4, 4});
+        const auto folder = writeFiles(scratch / "model", model.files());
+        const auto output = scratch / "out.gguf";
+        const CliResult table = runCli({"convert", folder, "--dry-run"});
+        QCOMPARE(table.status, 0);
+        QVERIFY(table.out.contains("blk.1.ffn_down.weight"));
+        QVERIFY(table.err.contains("vision weights"));
+        const auto plan = jsonObject(runCli({"convert", folder, output, "--dry-run", "--json"}).out.c_str());
+        QVERIFY(!fs::exists(output));
+        QCOMPARE(runCli({"convert", folder}).status, 2);
+
+        QVERIFY(runCli({"convert", folder, output}).err.contains("vision weights"));
+        const auto written = jsonObject(runCli({"inspect", output, "--json"}).out.c_str());
+        QCOMPARE(plan["bytes"], written["file_bytes"]);
+        QCOMPARE(plan["metadata"], written["metadata"]);
+        QCOMPARE(plan["tensor_table"].toArray().size(), written["tensors"].toArray().size());
+        QCOMPARE(plan["tensor_table"][2]["shape"], written["tensors"][2]["shape"]);
+    }
+
     void convertTellsUsageFromFailure() {
         const Scratch scratch;
         const CliResult usage = runCli({"convert", scratch.path(), scratch / "out.gguf", "--type", "Q4_K"});

@@ -103,10 +103,20 @@ private slots:
         QCOMPARE(converted(files)->metadata().string("tokenizer.chat_template"), "one\ntwo\n");
     }
 
+    void tokensThatSwallowSpacesAreNamed() {
+        TinyCheckpoint model;
+        QVERIFY(notesOn(model.files()).empty());
+        model.tokenizerConfig["added_tokens_decoder"] =
+            jsonObject(R"({"260": {"content": "<|im_end|>", "special": true, "rstrip": true}})");
+        const auto notes = notesOn(model.files());
+        QCOMPARE(notes.size(), 1);
+        QVERIFY(notes[0].contains("rstrip") && notes[0].contains("<|im_end|>"));
+    }
+
     void otherTokenizersAreRefusedByName_data() {
         QTest::addColumn<QByteArray>("json");
         for (const auto& [named, json] : std::initializer_list<std::pair<const char*, const char*>>{
-                 {"SentencePiece", R"({"model": {"type": "BPE", "byte_fallback": true}})"},
+                 {"Unigram", R"({"model": {"type": "Unigram", "byte_fallback": true}})"},
                  {"WordPiece", R"({"model": {"type": "WordPiece"}})"},
                  {"lacks model.vocab", R"({"model": {"type": "BPE"}})"},
                  {"Lowercase", R"({"normalizer": {"type": "Lowercase"}})"},
@@ -114,7 +124,6 @@ private slots:
                  {"add_prefix_space",
                   R"({"pre_tokenizer": {"type": "ByteLevel", "add_prefix_space": true}})"},
                  {"RobertaProcessing", R"({"post_processor": {"type": "RobertaProcessing"}})"},
-                 {"rstrip", R"({"added_tokens": [{"id": 260, "content": "x", "rstrip": true}]})"},
                  {"vocab_size is 264", R"({"added_tokens": [{"id": 264, "content": "x"}]})"},
                  {"id 256 to both", R"({"added_tokens": [{"id": 256, "content": "x"}]})"}}) {
             QTest::newRow(named) << QByteArray(json);

@@ -9,14 +9,6 @@ using quant::Type;
 
 namespace {
 
-std::vector<float> valuesOf(const gguf::File& file, const char* name) {
-    const gguf::Tensor* tensor = file.find(name);
-    if (!tensor) return {};
-    std::vector<float> values(tensor->elements());
-    file.decode(*tensor, 0, values);
-    return values;
-}
-
 /// Each head's rows in the order 0, 8, 1, 9 and so on.
 std::vector<float> interleaved(const TinyCheckpoint::Tensor& tensor) {
     const size_t columns = tensor.values.size() / tensor.shape[0];
@@ -148,7 +140,6 @@ private slots:
         for (const auto& [named, json] : std::initializer_list<std::pair<const char*, const char*>>{
                  {"MambaForCausalLM", R"({"architectures": ["MambaForCausalLM"]})"},
                  {"lacks architectures", R"({"architectures": null})"},
-                 {"gptq", R"({"quantization_config": {"quant_method": "gptq"}})"},
                  {"gelu", R"({"hidden_act": "gelu"})"},
                  {"use_sliding_window", R"({"use_sliding_window": true})"},
                  {"sliding_attention", R"({"layer_types": ["full_attention", "sliding_attention"]})"},
@@ -171,6 +162,25 @@ private slots:
     void settingsAreRefusedByName() {
         QFETCH(QByteArray, json);
         QS_VERIFY_ERROR(withConfig(json), QTest::currentDataTag());
+    }
+
+    void otherCheckpointsAreRefusedFromTheirSettingsAlone() {
+        const auto withSettings = [](const char* json) {
+            return Files{
+                {"config.json", fmt::format(R"({{"architectures": ["LlamaForCausalLM"], {}}})", json)}};
+        };
+        for (const char* method : {"gptq", "awq", "fp8", "bitsandbytes", "compressed-tensors"}) {
+            const auto json = fmt::format(R"("quantization_config": {{"quant_method": "{}"}})", method);
+            QS_VERIFY_ERROR(notesOn(withSettings(json.c_str())), QString("already quantized with ") + method);
+        }
+        QS_VERIFY_ERROR(notesOn(withSettings(R"("quantization_config": {"load_in_8bit": true})")),
+                        "bitsandbytes");
+        QS_VERIFY_ERROR(notesOn(withSettings(R"("quantization": {"bits": 4})")), "MLX");
+        Files older = withSettings(R"("hidden_size": 64)");
+        older["quantize_config.json"] = "{}";
+        QS_VERIFY_ERROR(notesOn(older), "GPTQ");
+        QS_VERIFY_ERROR(notesOn({{"config.json", R"({"architectures": ["GPT2LMHeadModel"]})"}}),
+                        "GPT2LMHeadModel cannot be converted");
     }
 
     void damagedWeightsAreNamed() {

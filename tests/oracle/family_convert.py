@@ -37,7 +37,7 @@ def save_tokenizer(folder: Path) -> None:
     (folder / "tokenizer.json").write_text(json.dumps({"model": model, "added_tokens": []}))
 
 
-def run_patched(script: Path, arguments: list[str]) -> None:
+def run_patched(script: Path, arguments: list[str], own_vocabulary: bool) -> None:
     # The converter needs the gguf package of its own checkout, whichever one is already loaded.
     for name in [name for name in sys.modules if name.partition(".")[0] == "gguf"]:
         del sys.modules[name]
@@ -46,7 +46,7 @@ def run_patched(script: Path, arguments: list[str]) -> None:
     prepare = text_model.prepare_metadata
 
     def prepare_with_vocabulary(self: Any, vocab_only: bool) -> None:
-        if script.stem == "convert_hf_to_gguf":
+        if script.stem == "convert_hf_to_gguf" and not own_vocabulary:
             self.set_vocab = lambda: write_vocabulary(self.gguf_writer)
         prepare(self, vocab_only)
 
@@ -56,10 +56,12 @@ def run_patched(script: Path, arguments: list[str]) -> None:
     runpy.run_path(str(script), run_name="__main__")
 
 
-def convert(script: Path, folder: Path, out: Path, *flags: str) -> None:
+def convert(script: Path, folder: Path, out: Path, *flags: str, own_vocabulary: bool = False) -> None:
     # A process of its own, because the converter keeps options in its classes.
     arguments = [str(folder), "--outfile", str(out), "--outtype", "f16", *flags]
-    process = multiprocessing.get_context("fork").Process(target=run_patched, args=(script, arguments))
+    process = multiprocessing.get_context("fork").Process(
+        target=run_patched, args=(script, arguments, own_vocabulary)
+    )
     process.start()
     process.join()
     if process.exitcode:
