@@ -77,8 +77,10 @@ void judge(EditPlan& plan) {
                             finding.id != "failing-template" && finding.id != "template-drops-message";
         (breaks ? plan.breaks : plan.notes).push_back(message("{}. {}", finding.title, finding.text));
     }
-    if (plan.breaks.empty() && before.verdict.runs && !after.verdict.runs)
+    if (plan.breaks.empty() && before.verdict.runs && !after.verdict.runs) {
         plan.breaks.push_back(after.verdict.reason);
+        std::erase_if(plan.notes, [&](const std::string& note) { return note.ends_with(plan.breaks[0]); });
+    }
     const std::string architecture = plan.source->metadata().label("general.architecture");
     for (const Change& change : plan.changes) {
         std::string why = whyRisky(change, architecture, after.verdict.runs);

@@ -22,8 +22,8 @@ gguf::Metadata shardMetadata(const gguf::File& source, size_t index, size_t coun
     gguf::Metadata metadata = index == 0 ? gguf::withoutSplitKeys(source.metadata()) : gguf::Metadata();
     if (gguf::alignmentOf(metadata) != shardAlignment) metadata.erase("general.alignment");
     metadata.set("split.no", Value::scalar(static_cast<uint16_t>(index)));
-    metadata.set("split.count", Value::scalar(static_cast<uint16_t>(count)));
     metadata.set("split.tensors.count", Value::scalar(static_cast<int32_t>(source.tensors().size())));
+    metadata.set("split.count", Value::scalar(static_cast<uint16_t>(count)));
     return metadata;
 }
 

@@ -59,8 +59,8 @@ private slots:
         QCOMPARE(listing(folder.path()), "model-00001-of-00002.gguf model-00002-of-00002.gguf");
         gguf::Metadata expected;
         expected.set("split.no", Value::scalar<uint16_t>(1));
-        expected.set("split.count", Value::scalar<uint16_t>(2));
         expected.set("split.tensors.count", Value::scalar<int32_t>(file_->tensors().size()));
+        expected.set("split.count", Value::scalar<uint16_t>(2));
         QVERIFY(set->shard(1).metadata.entries() == expected.entries());
         QCOMPARE(package::planSplit(set, folder.path()).shards[0].path.filename(),
                  "model-00001-of-00001.gguf");
