@@ -17,6 +17,10 @@ constexpr uint64_t maxItems = 500'000;
 constexpr uint64_t maxNameBytes = 65'535;
 constexpr int maxNesting = 32;
 
+Error faultySegments(const Shard& shard) {
+    return Error("Cannot open {}. {}", shard.mapping->path().string(), shard.gapCauses());
+}
+
 /// Walks the part of a file before its tensor data. Nothing is allocated before its bytes are known to exist.
 class Reader {
 public:
@@ -65,7 +69,7 @@ private:
 
     std::string_view take(uint64_t size) {
         requireRoom(size, 1);
-        if (position_ + size > firstGap_) throw Error("Cannot open {}. {}", path(), shard_.gapCauses());
+        if (position_ + size > firstGap_) throw faultySegments(shard_);
         position_ += size;
         return {bytes_.data() + position_ - size, size};
     }
@@ -207,6 +211,8 @@ Shard readShard(Source source) {
     Shard shard;
     static_cast<Source&>(shard) = std::move(source);
     if (!shard.mapping->text().starts_with(magic) && isLegacyImatrix(shard.mapping->text())) {
+        // Its table is spread through the whole file.
+        if (!shard.gaps.empty()) throw faultySegments(shard);
         readLegacyImatrix(shard);
     } else {
         Reader(shard).read();

@@ -93,6 +93,16 @@ private slots:
         QS_VERIFY_ERROR(gguf::File::open(manifest_), "Missing segments: " + name(0));
     }
 
+    void aLegacyMatrixDoesNotOpenWithAGap() {
+        const test::RawGguf raw;
+        const std::string entry = raw.number(8) + "a.weight" + raw.number(1) + raw.number(50'000);
+        const fs::path matrix = scratch_.write("matrix.dat", raw.number(1) + entry + std::string(200'000, '?'));
+        pack(matrix);
+        QVERIFY(gguf::File::open(manifest_)->kind() == gguf::Kind::Imatrix);
+        fs::remove(segment(1));
+        QS_VERIFY_ERROR(gguf::File::open(manifest_), "Missing segments: " + name(1));
+    }
+
     void swappedSegmentsAreNamed() {
         swapFiles(segment(2), segment(9));
         QVERIFY2(problems().contains(name(2) + " holds the bytes of " + name(9)), qPrintable(problems()));
