@@ -96,7 +96,8 @@ private slots:
     void aLegacyMatrixDoesNotOpenWithAGap() {
         const test::RawGguf raw;
         const std::string entry = raw.number(8) + "a.weight" + raw.number(1) + raw.number(50'000);
-        const fs::path matrix = scratch_.write("matrix.dat", raw.number(1) + entry + std::string(200'000, '?'));
+        const fs::path matrix =
+            scratch_.write("matrix.dat", raw.number(1) + entry + std::string(200'000, '?'));
         pack(matrix);
         QVERIFY(gguf::File::open(manifest_)->kind() == gguf::Kind::Imatrix);
         fs::remove(segment(1));
