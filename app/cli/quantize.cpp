@@ -71,12 +71,16 @@ public:
         quantize::PlanOptions options = {.importancePath = importancePath_};
         for (const std::string& text : overrides_) options.overrides.push_back(parseOverride(text));
 
+        if (std::error_code absent; fs::exists(fs::path(engine_.path) / "config.json", absent))
+            throw Error("{} is a Hugging Face folder. Make a GGUF file of it with the convert command first.",
+                        engine_.path);
         const File file = gguf::File::open(engine_.path);
         const quantize::Source source = quantize::sourceOf(*file);
         if (!importancePath_.empty())
             options.importance =
                 std::make_shared<quantize::Importance>(quantize::readImportance(importancePath_));
         std::vector<Output> outputs;
+        outputs.reserve(recipes.size());
         for (const Recipe* recipe : recipes)
             outputs.push_back(
                 {quantize::makePlan(source, *recipe, options), pathOf(*file, recipe->name, recipes.size())});

@@ -1,6 +1,7 @@
 #include <QJsonArray>
 #include <QRegularExpression>
 
+#include "package/pack.h"
 #include "support/quantizing.h"
 #include "support/tiny_checkpoint.h"
 
@@ -74,6 +75,23 @@ private slots:
         for (const char* name : {"x-Q8_0", "x-Q4_0", "x-Q6_K", "tiny-Q5_0", "new/tiny-Q5_0", "new/tiny-Q5_1"})
             QVERIFY2(fs::exists(scratch / (std::string(name) + ".gguf")), name);
         QCOMPARE(filesIn(scratch), 5);
+    }
+
+    void aPackageGivesTheSameFileAsItsModel() {
+        const Scratch scratch;
+        package::writePack(package::planPack(source_, scratch / "parts", {.segmentBytes = 1 << 20}));
+        const std::string manifest = scratch / "parts/manifest.json";
+        QCOMPARE(runCli({"quantize", manifest, scratch.path(), "Q4_K_M"}).status, 0);
+        QCOMPARE(runCli({"quantize", source_, scratch / "direct.gguf", "Q4_K_M"}).status, 0);
+        QVERIFY(readFile(scratch / "tiny-Q4_K_M.gguf") == readFile(scratch / "direct.gguf"));
+        QVERIFY(fails(runCli({"quantize", manifest, manifest, "Q4_0"}), 1, "one of the input"));
+    }
+
+    void aCheckpointIsSentToConvert() {
+        const Scratch scratch;
+        scratch.write("config.json", "{}");
+        QVERIFY(
+            fails(runCli({"quantize", scratch.path(), scratch / "out.gguf", "Q8_0"}), 1, "convert command"));
     }
 
     void theSmallestRecipesTakeAMatrix() {
