@@ -23,10 +23,6 @@ struct Search {
     Sweep topSteps = {};
     /// How many steps around its ideal scale each group then tries. With none, it takes the nearest.
     int nearbySteps = 0;
-    /// How much more an error counts for each root mean square in its weight's size.
-    float emphasis = 0;
-    /// The share that is undone of the shrinking which least squares brings.
-    float regain = 0;
 };
 
 /// Null for a type that has no scales, or that we do not write.

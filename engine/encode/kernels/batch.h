@@ -76,12 +76,19 @@ inline void loadWeights(const Batch& batch, Floats* weights) {
     for (int lane = 0; lane < lanes; ++lane)
         starts[lane] = batch.weightsOf(lane < batch.blockCount ? lane : 0);
     loadTransposed(starts, batch.blockSize, weights);
+    // No block can hold anything beyond these, and between them no sum overflows or turns denormal.
+    constexpr float smallest = 1e-10F;
+    constexpr float largest = 1e9F;
+    for (int i = 0; i < batch.blockSize; ++i)
+        weights[i] = abs(weights[i]) >= smallest ? clamp(weights[i], -largest, largest) : Floats{};
 }
 
 /// Each weight's importance, as a multiple of its block's mean.
 inline void loadImportance(const Batch& batch, Floats* costs) {
     // A column that the calibration text left idle may matter for another text.
-    constexpr float least = 1e-3F;
+    constexpr float idle = 1e-3F;
+    // Real columns lie seven powers of ten apart. Sums of floats would lose anything further.
+    constexpr float least = 1e-6F;
     const float* starts[lanes];
     size_t column = batch.first % batch.job.columns;
     for (const float*& start : starts) {
@@ -93,26 +100,8 @@ inline void loadImportance(const Batch& batch, Floats* costs) {
     const Floats total =
         sumOf(batch.blockSize, [&](int i) QS_LAMBDA { return costs[i] = clamp(costs[i], 0, 1e35F); });
     const Floats factor = reciprocal(total / static_cast<float>(batch.blockSize));
-    for (int i = 0; i < batch.blockSize; ++i) costs[i] = fma(costs[i], factor, splat(least));
-}
-
-inline Group loadForSearch(const Batch& batch, Floats* weights, Floats* costs) {
-    // No block can hold anything beyond these, and between them no sum overflows or turns denormal.
-    constexpr float smallest = 1e-10F;
-    constexpr float largest = 1e9F;
-    loadWeights(batch, weights);
-    const Floats squares = sumOf(batch.blockSize, [&](int i) QS_LAMBDA {
-        weights[i] = abs(weights[i]) >= smallest ? clamp(weights[i], -largest, largest) : Floats{};
-        return weights[i] * weights[i];
-    });
-    if (batch.job.importance) loadImportance(batch, costs);
-    const Floats perSize =
-        ratio(splat(batch.job.search.emphasis), sqrt(squares / static_cast<float>(batch.blockSize)));
-    for (int i = 0; i < batch.blockSize; ++i) {
-        const Floats emphasis = fma(abs(weights[i]), perSize, splat(1));
-        costs[i] = batch.job.importance ? costs[i] * emphasis : emphasis;
-    }
-    return {weights, costs, batch.blockSize};
+    for (int i = 0; i < batch.blockSize; ++i)
+        costs[i] = fma(costs[i], factor, costs[i] > 0 ? splat(least) : splat(idle));
 }
 
 /// `bytes` has a vector for each byte of a block, and zeros up to a multiple of four.

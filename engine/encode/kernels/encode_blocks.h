@@ -61,10 +61,13 @@ template <class Format>
     constexpr int blockBytes = Format::layout.blockBytes;
     Floats weights[size];
     Floats costs[size];
+    for (Floats& cost : costs) cost = splat(1);
     Coded<size> coded;
     Ints bytes[roundUp(blockBytes, 4)] = {};
     forEachBatch<size>(job, [&](const Batch& batch) QS_LAMBDA {
-        choose(Format(), job.search, loadForSearch(batch, weights, costs), coded);
+        loadWeights(batch, weights);
+        if (job.importance) loadImportance(batch, costs);
+        choose(Format(), job.search, {weights, costs, size}, coded);
         pack(Format(), coded, bytes);
         storeBlocks<blockBytes>(batch, bytes);
     });

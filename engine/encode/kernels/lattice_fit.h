@@ -55,7 +55,7 @@ public:
     void run(bool evenSigns, Coded<256>& coded) {
         fitGroups(evenSigns, coded.signs);
         const Floats scale = fitBlockScale<OddLevels>(search_, {ideals_, curvatures_, groups_});
-        coded.scale = finalScale(search_, scale, chooseSteps(scale, coded));
+        coded.scale = finalScale(scale, chooseSteps(scale, coded));
     }
 
 private:

@@ -95,17 +95,13 @@ LineFit fitLine(const Search& search, const Group& group, Floats cost, float cei
 
 /// Sets the scale and offset to store, once a block's codes are settled.
 template <int size>
-void finishLine(const Search& search, const Line& tried, const Bowl& bowl, Coded<size>& coded) {
+void finishLine(const Line& tried, const Bowl& bowl, Coded<size>& coded) {
     LineFit fit;
     fit.consider(tried, bowl, infinity);
     const auto [scale, offset] = fit.line;
-    const Floats energy =
-        scale * (scale * fit.curvature + 2 * offset * bowl.coupling) + offset * offset * bowl.offsetCurvature;
-    const Floats factor = regainFactor(search, fit.error, energy);
-    coded.scale = storable(scale * factor);
+    coded.scale = storable(scale);
     // The offset makes up for what rounding did to the scale.
-    const Floats lost = scale * factor - coded.scale;
-    coded.offset = storable(fma(lost, ratio(bowl.coupling, bowl.offsetCurvature), offset * factor));
+    coded.offset = storable(fma(scale - coded.scale, ratio(bowl.coupling, bowl.offsetCurvature), offset));
 }
 
 /// For blocks with one scale and offset.
@@ -114,7 +110,7 @@ void searchLine(const Search& search, const Group& block, Coded<size>& coded) {
     const Floats cost = totalCost(block);
     const Line ideal = fitLine<Levels>(search, block, cost, largestHalf).line;
     const Line line = {storableOutwards(ideal.scale), storable(ideal.offset)};
-    finishLine(search, line, tryLine<Levels>(block, cost, line, coded.codes), coded);
+    finishLine(line, tryLine<Levels>(block, cost, line, coded.codes), coded);
 }
 
 /// For blocks whose groups each take whole steps of the block's scale and of its offset, which is negative.
@@ -160,7 +156,7 @@ void searchLineSteps(const Search& search, const Group& block, Coded<size>& code
         coded.offsetSteps[g] = truncated(best.offset);
         whole.add(tryLine<Levels>(group, costs[g], lineOf(best), coded.codes + g * groupSize), best);
     }
-    finishLine(search, unit, whole, coded);
+    finishLine(unit, whole, coded);
 }
 
 }  // namespace

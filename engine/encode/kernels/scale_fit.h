@@ -79,17 +79,9 @@ struct ScaleFit {
     }
 };
 
-/// Least squares leaves weights too small by the error's share of their energy. Unlike noise, that adds up
-/// along a row and from layer to layer.
-QS_INLINE Floats regainFactor(const Search& search, Floats error, Floats energy) {
-    return fma(clamp(ratio(error, energy), 0, 0.25F), splat(search.regain), splat(1));
-}
-
 /// The scale to store, once a block's levels are settled.
-inline Floats finalScale(const Search& search, Floats tried, const Parabola& parabola) {
-    ScaleFit fit;
-    fit.consider(tried, parabola);
-    return storable(fit.scale * regainFactor(search, fit.error, fit.scale * fit.scale * fit.curvature));
+QS_INLINE Floats finalScale(Floats tried, const Parabola& parabola) {
+    return storable(tried + ratio(parabola.slope, parabola.curvature));
 }
 
 /// The error if every weight became zero.
@@ -156,7 +148,7 @@ void searchScale(const Search& search, const Levels& levels, const Group& block,
     const Floats energy = energyOf(block);
     const Floats scale =
         storableOutwards(fitScale(levels, block, energy, search.landings[0], search.landings[1]).scale);
-    coded.scale = finalScale(search, scale, tryScale(levels, block, energy, scale, coded.codes));
+    coded.scale = finalScale(scale, tryScale(levels, block, energy, scale, coded.codes));
 }
 
 /// For blocks whose groups each take a whole step of the block's scale.
@@ -190,7 +182,7 @@ void searchSteps(const Search& search, const Levels& levels, const Group& block,
         coded.steps[g] = Steps().nearest(best).code;
         whole.add(tryScale(levels, group, energies[g], scale * best, coded.codes + g * groupSize), best);
     }
-    coded.scale = finalScale(search, scale, whole);
+    coded.scale = finalScale(scale, whole);
 }
 
 }  // namespace
