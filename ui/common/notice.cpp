@@ -1,9 +1,9 @@
 #include "common/notice.h"
 
 #include <QComboBox>
-#include <QPainter>
 #include <QToolButton>
 
+#include "common/sign.h"
 #include "common/texts.h"
 #include "common/theme.h"
 #include "common/widgets.h"
@@ -13,20 +13,6 @@ namespace {
 
 constexpr qsizetype mostLines = 6;
 constexpr qsizetype longestLine = 600;
-
-class WarningSign : public QWidget {
-public:
-    WarningSign() { setFixedSize(16, 16); }
-
-protected:
-    void paintEvent(QPaintEvent*) override {
-        QPainter painter(this);
-        icon_.paint(&painter, rect());
-    }
-
-private:
-    QIcon icon_ = themedIcon(u"exclamation-triangle"_qs, Token::Warning);
-};
 
 }  // namespace
 
@@ -48,7 +34,7 @@ Notice::Notice(const QString& name, Dismissal dismissal)
     column->addLayout(below_);
     below_->addStretch();
     choices_->setParent(this);
-    row->addWidget(new WarningSign);
+    row->addWidget(new Sign(16, themedIcon(u"exclamation-triangle"_qs, Token::Warning)));
     row->addWidget(text_, 1);
     row->addLayout(beside_);
     if (dismissal == Dismissal::ByUser) {

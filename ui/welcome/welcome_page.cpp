@@ -7,6 +7,7 @@
 #include "common/texts.h"
 #include "common/widgets.h"
 #include "library/starter.h"
+#include "welcome/choice_cards.h"
 
 namespace qs::ui {
 
@@ -27,18 +28,7 @@ WelcomePage::WelcomePage(Services& services, QAction* open)
     QLabel* logo = makeLabel();
     logo->setPixmap(QIcon(u":/quantscope.svg"_qs).pixmap(64));
     QHBoxLayout* cards = makeRow();
-    const auto addChoice = [&](const QString& heading, QLabel* text) {
-        QVBoxLayout* card = addCard(cards, 1);
-        card->setContentsMargins(20, 18, 20, 20);
-        card->parentWidget()->setFixedWidth(fontMetrics().height() * 20);
-        card->addWidget(makeLabel(heading, "heading"));
-        card->addWidget(text);
-        card->addSpacing(gap);
-        card->addStretch();
-        return card;
-    };
-
-    QVBoxLayout* starterCard = addChoice(tr("Start with a small model"), about_);
+    QVBoxLayout* starterCard = addChoiceCard(cards, tr("Start with a small model"), about_);
     starterCard->addWidget(stage_);
     QHBoxLayout* controls = makeRow();
     controls->addWidget(starter_, 0, Qt::AlignLeft);
@@ -46,25 +36,14 @@ WelcomePage::WelcomePage(Services& services, QAction* open)
     controls->addWidget(cancel_);
     starterCard->addLayout(controls);
 
-    addChoice(
-        tr("Open your own"),
+    addChoiceCard(
+        cards, tr("Open your own"),
         makeParagraph(tr("Choose a GGUF file, or drop one anywhere on this window. Even a large one opens at "
                          "once, and it is never changed."),
                       "muted"))
         ->addWidget(choose, 0, Qt::AlignLeft);
-    cards->insertStretch(0);
-    cards->addStretch();
-
-    QVBoxLayout* column = makeColumn(this, gap, 6);
-    column->addStretch(3);
-    column->addWidget(logo, 0, Qt::AlignHCenter);
-    column->addSpacing(6);
-    column->addWidget(makeLabel(tr("Welcome to Quantscope"), "title"), 0, Qt::AlignHCenter);
-    column->addWidget(makeLabel(tr("Look inside a GGUF model, and chat with it on this computer."), "muted"),
-                      0, Qt::AlignHCenter);
-    column->addSpacing(2 * gap);
-    column->addLayout(cards);
-    column->addStretch(4);
+    layOutChoices(this, logo, tr("Welcome to Quantscope"),
+                  tr("Look inside a GGUF model, and chat with it on this computer."), cards);
 
     connect(&workspace_, &Workspace::starterChanged, this, &WelcomePage::showStarter);
     connect(&services.jobs, &Jobs::changed, this, &WelcomePage::showStarter);
