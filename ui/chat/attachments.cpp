@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/mapped_file.h"
 #include "common/texts.h"
+#include "gguf/manifest.h"
 
 namespace qs::ui {
 
@@ -24,8 +25,10 @@ chats::Attachment readTextFile(const QString& path) {
 
 bool isModelFile(const QString& path) {
     QFile file(path);
-    return path.endsWith(u".gguf", Qt::CaseInsensitive) ||
-           (QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) && file.read(4) == "GGUF");
+    if (path.endsWith(u".gguf", Qt::CaseInsensitive)) return true;
+    if (!QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly)) return false;
+    const QByteArray start = file.read(maxTextFileBytes);
+    return start.startsWith("GGUF") || gguf::isManifest(start.toStdString());
 }
 
 }  // namespace qs::ui
