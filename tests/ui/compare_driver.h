@@ -43,8 +43,8 @@ struct CompareDriver : WindowDriver {
                           table()->visualItemRect(table()->item(row, Name)).center());
     }
 
-    void openTab(const QString& caption) const {
-        auto* tabs = findByAccessibleName<QTabBar>("Ways to compare");
+    void openTab(const QString& caption, const QString& bar = "Ways to compare") const {
+        auto* tabs = findByAccessibleName<QTabBar>(bar);
         int index = 0;
         while (index < tabs->count() && tabs->tabText(index) != caption) ++index;
         QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(index).center());
@@ -68,7 +68,7 @@ struct CompareDriver : WindowDriver {
     }
 
     QMenu* menuOf(const QString& caption) const {
-        for (auto* button : page()->findChildren<QPushButton*>()) {
+        for (auto* button : window->findChildren<QPushButton*>()) {
             if (button->isVisible() && button->text().startsWith(caption)) return button->menu();
         }
         return nullptr;
@@ -81,7 +81,7 @@ struct CompareDriver : WindowDriver {
 
     /// Answers the file dialog that is open.
     void giveFile(const std::filesystem::path& path) const {
-        QPointer<QDialog> dialog = page()->findChild<QFileDialog*>();
+        QPointer<QDialog> dialog = window->findChild<QFileDialog*>();
         QVERIFY(dialog);
         dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::fromPath(path));
         dialog->accept();

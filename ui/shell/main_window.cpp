@@ -14,6 +14,7 @@
 #include "common/widgets.h"
 #include "compare/compare_page.h"
 #include "explore/explore_page.h"
+#include "quantize/quantize_page.h"
 #include "settings/settings_page.h"
 #include "shell/header.h"
 #include "shell/status_bar.h"
@@ -24,6 +25,7 @@ namespace {
 
 constexpr const char* geometryKey = "geometry";
 constexpr const char* folderKey = "lastFolder";
+constexpr size_t quantizePlace = 3;
 
 /// Text boxes would take a dropped file for its path.
 void leaveDropsToWindow(const QWidget* owner) {
@@ -46,9 +48,11 @@ MainWindow::MainWindow(Services& services)
       welcome_(new WelcomePage(services, open_)) {
     stack_->addWidget(welcome_);
     addPage(new ExplorePage(services), tr("Explore"), u"grid-3x3"_qs, Subject::Model);
-    addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::History);
+    addPage(new ChatPage(services), tr("Chat"), u"chat-left"_qs, Subject::Own);
     addPage(nullptr, tr("Compare"), u"layout-split"_qs, Subject::Model);
     pages_.back().make = [&services] { return new ComparePage(services); };
+    addPage(nullptr, tr("Quantize"), u"sliders"_qs, Subject::Own);
+    pages_.back().make = [this] { return makeQuantizePage(); };
     addPage(new SettingsPage(services.theme), tr("Settings"), u"gear"_qs, Subject::Application);
     pages_.front().action->setChecked(true);
 
@@ -76,6 +80,17 @@ void MainWindow::addPage(QWidget* widget, const QString& title, const QString& i
     rail_->addPage(action, aboutModel ? NavigationRail::Place::Top : NavigationRail::Place::Bottom);
     if (widget) stack_->addWidget(widget);
     pages_.push_back({widget, action, subject});
+}
+
+QWidget* MainWindow::makeQuantizePage() {
+    auto* page = new QuantizePage(services_);
+    connect(page, &QuantizePage::resultWanted, this,
+            [this](const ModelPtr& model, const ModelPtr& reference, ResultView view) {
+                services_.workspace.add(model);
+                pages_[std::to_underlying(view)].action->trigger();
+                if (reference) findChild<ComparePage*>()->lineup().startPair(reference, model);
+            });
+    return page;
 }
 
 void MainWindow::layOut() {
@@ -144,7 +159,7 @@ void MainWindow::chooseFiles() {
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFiles);
     // Content decides what a file is: Ollama's models, for one, have no extension.
-    dialog->setNameFilters({tr("All files (*)"), tr("GGUF files (*.gguf)")});
+    dialog->setNameFilters({tr("All files (*)"), tr("GGUF files and packages (*.gguf manifest.json)")});
     connect(dialog, &QFileDialog::filesSelected, this, [this](const QStringList& paths) {
         services_.settings.setValue(folderKey, QFileInfo(paths.value(0)).absolutePath());
         services_.workspace.open(paths);
@@ -161,16 +176,25 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
+    const QStringList paths = localFiles(*event->mimeData());
+    // Only the Quantize page has a use for a folder.
+    if (QFileInfo(paths.value(0)).isDir()) pages_[quantizePlace].action->trigger();
     if (auto* chat = qobject_cast<ChatPage*>(stack_->currentWidget())) {
-        chat->takeFiles(localFiles(*event->mimeData()));
+        chat->takeFiles(paths);
+    } else if (auto* quantize = qobject_cast<QuantizePage*>(stack_->currentWidget())) {
+        quantize->take(paths.value(0));
     } else {
-        services_.workspace.open(localFiles(*event->mimeData()));
+        services_.workspace.open(paths);
     }
     event->setDropAction(Qt::CopyAction);
     event->accept();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (auto* quantize = findChild<QuantizePage*>(); quantize && !quantize->mayQuit()) {
+        pages_[quantizePlace].action->trigger();
+        return event->ignore();
+    }
     services_.settings.setValue(geometryKey, saveGeometry());
     QWidget::closeEvent(event);
 }

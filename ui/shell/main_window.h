@@ -28,8 +28,9 @@ protected:
     void closeEvent(QCloseEvent* event) override;
 
 private:
-    /// A page about the model gives way to the welcome page while none is open.
-    enum class Subject : uint8_t { Model, History, Application };
+    /// A page about the model gives way to the welcome page while none is open. Others have their own
+    /// subject.
+    enum class Subject : uint8_t { Model, Own, Application };
     struct Page {
         QWidget* widget;
         QAction* action;
@@ -40,6 +41,7 @@ private:
 
     /// The page's own actions() join the menu while it is on show.
     void addPage(QWidget* widget, const QString& title, const QString& icon, Subject subject);
+    QWidget* makeQuantizePage();
     void layOut();
     void followWorkspace();
     void showPage();
