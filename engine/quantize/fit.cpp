@@ -9,8 +9,8 @@
 #include "gguf/layout.h"
 #include "quantize/fit_base.h"
 #include "quantize/fit_knapsack.h"
+#include "quantize/plan_budget.h"
 #include "quantize/roles.h"
-#include "runtime/budget.h"
 
 namespace qs::quantize {
 namespace {
@@ -32,10 +32,10 @@ public:
         options_.cpuExperts = 0;
     }
 
-    bool takes(const Plan& plan) const { return holdsAll(budgetOf(plan)); }
+    bool takes(const Plan& plan) const { return holdsAll(budgetFor(plan)); }
 
     void require(const Plan& smallest) const {
-        const runtime::Budget budget = budgetOf(smallest);
+        const runtime::Budget budget = budgetFor(smallest);
         if (holdsAll(budget)) return;
         throw Error(
             "Even the smallest fit, of {}, puts only {} of {} layers on {} at a context of {}. Choose a "
@@ -55,7 +55,7 @@ public:
                 std::ranges::contains(candidatesOf(plan, tensor), quant::Type::Q8_0))
                 tensor.type = quant::Type::Q8_0;
         }
-        const runtime::Budget budget = budgetOf(raised);
+        const runtime::Budget budget = budgetFor(raised);
         if (holdsAll(budget) && budget.fit == runtime::Fit::Fits) plan = std::move(raised);
     }
 
@@ -64,15 +64,7 @@ private:
         return budget.fits() && budget.gpuLayers == budget.layers;
     }
 
-    /// A budget reads no weights, so the source's may stand there under other types.
-    runtime::Budget budgetOf(const Plan& plan) const {
-        models::WeightTable weights = model_->weights();
-        for (const PlannedTensor& tensor : plan.tensors) {
-            if (const auto found = weights.find(tensor.name); found != weights.end())
-                found->second.type = &quant::info(tensor.type);
-        }
-        return runtime::Budgeter(model_->with(weights)).plan(options_, machine_);
-    }
+    runtime::Budget budgetFor(const Plan& plan) const { return budgetOf(*model_, plan, options_, machine_); }
 
     std::shared_ptr<const runtime::Model> model_;
     const runtime::Machine& machine_;

@@ -6,6 +6,15 @@
 #include "quantize/roles.h"
 
 namespace qs::quantize {
+namespace {
+
+/// A sensitivity that is a third off costs only a few percent, so a little text of several kinds will do.
+/// The tokens that are read, and those that are scored, fill the kernels' tiles of six.
+constexpr int passageTokens = 67;
+constexpr size_t passageCount = 4;
+constexpr size_t unscoredTokens = 7;
+
+}  // namespace
 
 std::shared_ptr<const runtime::Model> modelToFit(const std::shared_ptr<const gguf::File>& source) {
     sourceOf(*source);
@@ -47,6 +56,14 @@ std::vector<quant::Type> candidatesOf(const Plan& plan, const PlannedTensor& ten
         return type != tensor.sourceType && (bits >= ownBits || bits < fewestBits);
     });
     return types;
+}
+
+std::vector<compare::Passage> passagesToProbe(const runtime::Model& model, const compare::SampleText& text,
+                                              const std::string& preTokenizer) {
+    std::vector<compare::Passage> passages =
+        compare::spreadOver(compare::passagesOf(model, text, passageTokens, preTokenizer), passageCount);
+    for (compare::Passage& passage : passages) passage.unscored = unscoredTokens;
+    return passages;
 }
 
 }  // namespace qs::quantize

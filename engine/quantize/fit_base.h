@@ -1,9 +1,9 @@
 #pragma once
 
-// What a fit may choose from.
+// What a fit starts from.
 
+#include "compare/scoring.h"
 #include "quantize/plan.h"
-#include "runtime/model.h"
 
 namespace qs::quantize {
 
@@ -16,5 +16,9 @@ Plan smallestPlan(const runtime::Model& model, const PlanOptions& options);
 
 /// Most bits first, from the tensor's own type on.
 std::vector<quant::Type> candidatesOf(const Plan& plan, const PlannedTensor& tensor);
+
+/// The few tokens on which each tensor's effect is measured.
+std::vector<compare::Passage> passagesToProbe(const runtime::Model& model, const compare::SampleText& text,
+                                              const std::string& preTokenizer);
 
 }  // namespace qs::quantize

@@ -20,11 +20,6 @@ namespace {
 
 using quant::Type;
 
-/// A sensitivity that is a third off costs only a few percent, so a little text of several kinds will do.
-/// The tokens that are read, and those that are scored, fill the kernels' tiles of six.
-constexpr int passageTokens = 67;
-constexpr size_t passageCount = 4;
-constexpr size_t unscoredTokens = 7;
 /// Probes go through the layers together, in waves that these bound.
 constexpr size_t mostWaveProbes = 64;
 constexpr uint64_t mostWaveBytes = uint64_t{512} << 20;
@@ -93,10 +88,7 @@ public:
           result_{source, smallestPlan(*model_, settings.plan), {}} {}
 
     FitMeasurement run() {
-        passages_ = compare::spreadOver(
-            compare::passagesOf(*model_, settings_.text, passageTokens, settings_.preTokenizer),
-            passageCount);
-        for (compare::Passage& passage : passages_) passage.unscored = unscoredTokens;
+        passages_ = passagesToProbe(*model_, settings_.text, settings_.preTokenizer);
         if (!settings_.plan.importance) calibrateMatrix();
         identity_ = identityOf(model_->file(), *result_.base.importance, passages_);
         listSubjects();
