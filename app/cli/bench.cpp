@@ -57,7 +57,7 @@ public:
              {"-d,--n-depth", &depths_, "Tokens in the cache beforehand (default: 0)"},
              {"-r,--repetitions", &repetitions_, "Repetitions (default: 5)"},
              {"--limits", &withLimits_, "Measure the machine too, and give each result's share of its limit"},
-             {"--profile", &withProfile_, "Show where the CPU's time goes, by op"}});
+             {"--profile", &withProfile_, "Show where the time goes, by op"}});
     }
 
     void run() override {

@@ -29,7 +29,7 @@ struct BatchToken {
     bool output = false;
 };
 
-/// Told of a node that ran on the CPU for so many rows.
+/// Told of a node that ran for so many rows.
 using NodeTimer = std::function<void(const Node& node, int rows, double seconds)>;
 
 struct Batch {

@@ -8,7 +8,7 @@
 
 namespace qs::runtime {
 
-/// Where the CPU's time went, with the same step of all layers taken together.
+/// Where the time went, with the same step of all layers taken together.
 class Profile {
 public:
     struct Entry {

@@ -15,7 +15,7 @@ bool isOneRun(std::span<const TokenEntry> entries) {
 }  // namespace
 
 BatchShape describeBatch(const graph::Batch& batch, const graph::Limits& limits, TokenEntry* entries) {
-    BatchShape shape;
+    BatchShape shape = {.timed = static_cast<bool>(batch.onNode)};
     int positions = 0;
     for (const graph::BatchToken& token : batch.tokens) {
         entries[shape.tokens] = {token.token, token.sequence, token.position, 0};

@@ -19,6 +19,7 @@ struct BatchShape {
     int reach = 0;       ///< Above every position; see attentionReach().
     bool oneRun = true;  ///< Whether the tokens follow each other in one sequence.
     bool outputsInOneRun = true;
+    bool timed = false;  ///< Whether each node lies between two stamps.
     bool operator==(const BatchShape&) const = default;
 };
 

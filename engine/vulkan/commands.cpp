@@ -11,6 +11,8 @@ namespace {
 using Stage = vk::PipelineStageFlagBits;
 using Access = vk::AccessFlagBits;
 
+constexpr uint32_t stampsPerPool = 256;
+
 bool overlap(const std::vector<Slice>& first, const std::vector<Slice>& second) {
     return std::any_of(first.begin(), first.end(), [&](const Slice& a) {
         return std::any_of(second.begin(), second.end(), [&](const Slice& b) {
@@ -46,6 +48,7 @@ struct Commands::Objects {
     /// Two submissions are under way at most: one keeps the device busy while the host waits for the other.
     std::array<vk::UniqueFence, 2> fences;
     std::array<bool, 2> running = {};
+    std::vector<vk::UniqueQueryPool> stampPools;
 };
 
 Commands::Commands(const Device& device, Features features)
@@ -131,6 +134,44 @@ void Commands::clear(const Slice& slice) {
     write(slice);
     device_.driver().guarded([&] { prepare(0); });
     objects_->parts.back()->fillBuffer(*slice.buffer->handles().buffer, slice.offset, slice.size, 0);
+}
+
+void Commands::stamp() {
+    const Device::Driver& driver = device_.driver();
+    device_.driver().guarded([&] {
+        if (driver.physical.getQueueFamilyProperties()[driver.queueFamily].timestampValidBits == 0)
+            throw Error("{} has no clock to profile with.", driver.info.name);
+        prepare(0);
+        const vk::CommandBuffer commands = *objects_->parts.back();
+        auto& pools = objects_->stampPools;
+        if (stamps_ % stampsPerPool == 0) {
+            pools.push_back(driver.device->createQueryPoolUnique(
+                {.queryType = vk::QueryType::eTimestamp, .queryCount = stampsPerPool}));
+            commands.resetQueryPool(*pools.back(), 0, stampsPerPool);
+        }
+        commands.writeTimestamp(Stage::eBottomOfPipe, *pools.back(), stamps_++ % stampsPerPool);
+        barrier(commands);
+        sinceBarrier_ = {};
+    });
+}
+
+std::vector<double> Commands::stampedSeconds() const {
+    Device::Driver& driver = device_.driver();
+    std::vector<uint64_t> ticks(stamps_);
+    for (uint32_t first = 0; first < stamps_; first += stampsPerPool) {
+        const uint32_t count = std::min(stampsPerPool, stamps_ - first);
+        driver.guarded([&] {
+            std::ignore = driver.device->getQueryPoolResults(
+                *objects_->stampPools[first / stampsPerPool], 0, count, count * sizeof(uint64_t),
+                &ticks[first], sizeof(uint64_t),
+                vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait);
+        });
+    }
+    const double tick = driver.physical.getProperties().limits.timestampPeriod * 1e-9;
+    std::vector<double> seconds;
+    for (size_t index = 1; index < ticks.size(); ++index)
+        seconds.push_back(static_cast<double>(ticks[index] - ticks[index - 1]) * tick);
+    return seconds;
 }
 
 void Commands::run(const std::stop_token& stop) {

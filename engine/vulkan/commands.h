@@ -21,6 +21,10 @@ public:
     Address write(const Slice& slice) override;
     void copy(const Slice& from, const Slice& to);
     void clear(const Slice& slice);
+    /// Notes the device's time when all that was recorded so far is done, and lets nothing start before.
+    void stamp();
+    /// From each stamp to the next, in the last run.
+    std::vector<double> stampedSeconds() const;
 
     /// Runs all of it and waits, after which the host may read what was written. Throws Cancelled between two
     /// submissions.
@@ -55,6 +59,7 @@ private:
     double partWork_ = 0;
     bool recording_ = false;
     size_t sentParts_ = 0;
+    uint32_t stamps_ = 0;
 };
 
 }  // namespace qs::vulkan

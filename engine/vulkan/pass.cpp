@@ -39,7 +39,11 @@ void Pass::recordStretch(Value first, Value end) {
     } else {
         record(first - 1);
     }
-    for (Value node = first; node < end; ++node) record(node);
+    for (Value node = first; node < end; ++node) {
+        if (batch_.timed) commands_.stamp();
+        record(node);
+    }
+    if (batch_.timed) commands_.stamp();
     Slice room = residence_.onHost(layout_.hostResult);
     for (const Value wanted :
          end < std::ssize(graph_.nodes()) ? graph_.nodes()[end].inputs : std::vector{end - 1}) {

@@ -39,6 +39,8 @@ public:
             commandsFor(describeBatch(batch, limits_, residence_.hostData<TokenEntry>(layout.hostEntries)));
         for (size_t index = 0; index < stretches.size(); ++index) {
             stretches[index].run(stop);
+            if (batch.onNode)
+                reportTimes(stretches[index], index == 0 ? 0 : helpedNodes_[index - 1] + 1, batch);
             if (index < helpedNodes_.size()) askHelper(helpedNodes_[index], batch, stop);
         }
         return {residence_.hostData<float>(layout.hostResult),
@@ -76,6 +78,13 @@ private:
 
     size_t floatsOf(Value node, const Batch& batch) const {
         return static_cast<size_t>(batch.rowsOf(graph_.nodes()[node])) * graph_.width(node);
+    }
+
+    void reportTimes(const Commands& stretch, Value first, const Batch& batch) const {
+        for (const double seconds : stretch.stampedSeconds()) {
+            const Node& node = graph_.nodes()[first++];
+            if (batch.rowsOf(node) > 0) batch.onNode(node, batch.rowsOf(node), seconds);
+        }
     }
 
     void askHelper(Value node, const Batch& batch, const std::stop_token& stop) const {

@@ -74,6 +74,18 @@ private slots:
         QCOMPARE(QString::fromStdString(bench.err).count("Running"), 1);
     }
 
+    void benchProfilesBothDevices() {
+        const auto result =
+            runCli(onGpu("bench", {"-p", "0", "-n", "3", "-r", "1", "-ngl", "2", "--profile", "--json"}));
+        const QJsonDocument rows = QJsonDocument::fromJson(QByteArray::fromStdString(result.out));
+        std::map<QString, int> calls;
+        for (const auto& entry : rows[0]["profile"].toArray())
+            calls[entry[u"op"].toString() + entry[u"weight"].toString()] = entry[u"calls"].toInt();
+        // One layer is on each side, and the output on the GPU.
+        QCOMPARE(calls["attention"], 6);
+        QCOMPARE(calls["matmuloutput"], 3);
+    }
+
     void runsOnTheCpuWithNoDriver() {
         const auto run = [&](const char* layers) {
             qputenv("VK_DRIVER_FILES", "/nonexistent.json");
