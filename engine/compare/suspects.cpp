@@ -36,8 +36,8 @@ std::string labelOf(std::vector<const Suspect*> members, const std::vector<Suspe
     std::ranges::sort(members, {}, &Suspect::layer);
     std::string layers;
     for (size_t begin = 0, end = 0; begin < members.size(); begin = end) {
-        while (++end < members.size() && members[end]->layer == members[end - 1]->layer + 1) {
-        }
+        end = begin + 1;
+        while (end < members.size() && members[end]->layer == members[end - 1]->layer + 1) ++end;
         layers += fmt::format("{}{}", begin > 0 ? "," : "", members[begin]->layer);
         if (end - begin > 1) layers += fmt::format("-{}", members[end - 1]->layer);
     }

@@ -64,7 +64,7 @@ public:
     }
 
     void operator()(const Combine& op) const {
-        const int perGate = op.gate ? width_ / widthOf(*op.gate) : 1;
+        const int perGate = op.gate ? width_ / widthOf(op.gate) : 1;
         const int run = perGate > 1 ? perGate : widthOf(op.input);
         forRows([&](size_t index, float* out) {
             for (int at = 0; at < width_; at += run) {
@@ -211,7 +211,7 @@ private:
     int widthOf(std::optional<Value> value) const { return value ? step_.graph.width(*value) : 0; }
 
     const float* row(std::optional<Value> value, size_t index = 0) const {
-        return value ? step_.memory.values[*value] + index * widthOf(*value) : nullptr;
+        return value ? step_.memory.values[*value] + index * widthOf(value) : nullptr;
     }
 
     /// Runs body(index, that row of the output) for each row.

@@ -54,7 +54,7 @@ public:
         QS_CURL(multi_add_handle)(multi_.get(), easy_.get());
     }
 
-    ~Exchange() { QS_CURL(multi_remove_handle)(multi_.get(), easy_.get()); }
+    ~Exchange() { removeHandle_(multi_.get(), easy_.get()); }
 
     Response run(const Progress& progress) {
         const CURLcode code = perform(progress);
@@ -136,6 +136,8 @@ private:
     std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{QS_CURL(easy_init)(), QS_CURL(easy_cleanup)};
     std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{QS_CURL(multi_init)(),
                                                                  QS_CURL(multi_cleanup)};
+    /// Looked up now, as that can throw.
+    decltype(&curl_multi_remove_handle) removeHandle_ = QS_CURL(multi_remove_handle);
     Response response_;
     Clock::time_point lastHeard_ = Clock::now();
     std::exception_ptr failure_;

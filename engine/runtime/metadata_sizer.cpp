@@ -99,6 +99,7 @@ public:
 
     std::vector<bool> onGpu(int gpuLayers, int) const override {
         std::vector<bool> held;
+        held.reserve(layerOf_.size());
         for (const int layer : layerOf_) held.push_back(layer >= std::max(0, layers - gpuLayers));
         return held;
     }

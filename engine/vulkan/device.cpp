@@ -99,8 +99,8 @@ vk::Pipeline Device::Driver::pipeline(const Kernel& kernel) {
     const std::span<const uint32_t> code = shaderCode(kernel.shader);
     const vk::UniqueShaderModule module =
         device->createShaderModuleUnique({.codeSize = code.size_bytes(), .pCode = code.data()});
-    std::vector<vk::SpecializationMapEntry> entries;
-    for (uint32_t id = 0; id < kernel.constants.size(); ++id) entries.push_back({id, 4 * id, 4});
+    std::vector<vk::SpecializationMapEntry> entries(kernel.constants.size());
+    for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, 4 * id, 4};
     const vk::SpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(),
                                            4 * entries.size(), kernel.constants.data()};
     vk::PipelineShaderStageCreateInfo stage{.stage = vk::ShaderStageFlagBits::eCompute,

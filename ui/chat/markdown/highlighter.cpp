@@ -20,7 +20,10 @@ std::vector<Span> Highlighter::nextLine(QStringView line) {
     for (qsizetype at = 0; at < std::min(line.size(), longestColoured);) {
         const qsizetype start = at;
         Syntax syntax = Syntax::None;
-        if (!inside_ && (inside_ = regionAt(line, at)) != nullptr) at += inside_->open.size();
+        if (!inside_) {
+            inside_ = regionAt(line, at);
+            if (inside_) at += inside_->open.size();
+        }
         if (inside_) {
             syntax = inside_->isComment ? Syntax::Comment : Syntax::String;
             at = leaveRegion(line, at);

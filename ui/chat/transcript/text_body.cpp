@@ -92,7 +92,8 @@ QString TextBody::text(const TextRange& range) const {
 
 QString TextBody::codeAt(size_t head) const {
     QStringList lines;
-    while (++head < rows_.size() && rows_[head].kind == Kind::CodeLine) lines << rows_[head].cells[0].text;
+    for (size_t row = head + 1; row < rows_.size() && rows_[row].kind == Kind::CodeLine; ++row)
+        lines << rows_[row].cells[0].text;
     return lines.join(u'\n');
 }
 
@@ -201,7 +202,8 @@ std::vector<int> TextBody::columnWidths(size_t index, int room) const {
                 (row == index || !cell.spans.empty() ? bold : plain).horizontalAdvance(cell.text.left(200));
             widths[column] = std::max(widths[column], natural + 2 * cellPadding + 2);
         }
-    } while (++row < std::min(rows_.size(), index + measuredRows) && rows_[row].kind == Kind::TableRow);
+        ++row;
+    } while (row < std::min(rows_.size(), index + measuredRows) && rows_[row].kind == Kind::TableRow);
 
     // The widest columns give way first, and spare room is shared out for the rows still to come.
     std::vector<size_t> order(widths.size());
