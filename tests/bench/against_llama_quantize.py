@@ -133,16 +133,22 @@ def divergence(args: argparse.Namespace, folder: Path) -> None:
             )
 
 
+def peer_perplexity(args: argparse.Namespace, path: str) -> str:
+    flags = ["-f", args.text, "-c", 64, "-b", 64, "--chunks", 1, "-t", args.threads, "--no-warmup"]
+    # llama-perplexity sometimes exits before its last lines are printed.
+    for _ in range(5):
+        done = run(args.peer / "llama-perplexity", "-m", path, *flags)
+        if found := re.search(r"\[1\]([^,]+),", done.stdout):
+            return found[1]
+    raise RuntimeError(done.stderr)
+
+
 def runs(args: argparse.Namespace, folder: Path) -> None:
     print("| Recipe | Perplexity in llama.cpp, on 64 tokens |\n|---|--:|")
     matrix = ["--imatrix", args.imatrix] if args.imatrix else []
     done = run(args.cli, "quantize", args.model, folder, *args.recipes, "-t", args.threads, *matrix, "--json")
-    flags = ["-f", args.text, "-c", 64, "-b", 64, "--chunks", 1, "-t", args.threads, "--no-warmup"]
     for output in json.loads(done.stdout)["outputs"]:
-        done = run(args.peer / "llama-perplexity", "-m", output["path"], *flags)
-        found = re.search(r"PPL = ([\d.]+)", done.stdout + done.stderr)
-        assert found, done.stderr
-        print_row(output["recipe"], found[1])
+        print_row(output["recipe"], peer_perplexity(args, output["path"]))
 
 
 def main() -> None:
