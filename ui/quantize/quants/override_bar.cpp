@@ -51,7 +51,7 @@ OverrideBar::OverrideBar(Jobs& jobs, Workbench& bench, PaintMap& map)
         plainToolTip(tr("The type that painting and patterns give. Overrides hold for every output.")));
     ignoreWheel(type_);
     pattern_->setAccessibleName(tr("Pattern of tensor names"));
-    pattern_->setPlaceholderText(tr("Names, such as attn_v|ffn_down"));
+    pattern_->setPlaceholderText(tr("Pattern, such as attn_v"));
     pattern_->setToolTip(
         plainToolTip(tr("A regular expression that is looked for in the tensors' names. ^blk\\.[0-3]\\. "
                         "finds the first four layers.")));

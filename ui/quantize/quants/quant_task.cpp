@@ -50,10 +50,11 @@ private:
     void addStep(const QString& action, const QString& title, const Work& work) {
         task_.action = action;
         task_.steps.push_back({title, [work, state = state_, advance = advance_](const Progress& progress) {
-                                   const Order before = *state;
-                                   std::vector<Made> made = work(*state, progress);
-                                   return StepResult{std::move(made),
-                                                     [=, after = *state] { advance(before, after); }};
+                                   Order after = *state;
+                                   std::vector<Made> made = work(after, progress);
+                                   return StepResult{
+                                       std::move(made),
+                                       std::bind_front(advance, std::exchange(*state, after), after)};
                                }});
     }
 

@@ -173,10 +173,10 @@ void QuantsTool::refresh() {
             tokens > 0 ? tr("It covers %1 tensors, from %2 tokens.").arg(tensors, numberText(tokens))
                        : tr("It covers %1 tensors.").arg(tensors));
     }
-    aboutImportance_->setText(
-        order.calibrates                     ? tr("The model reads the text first, and the matrix is saved.")
-        : order.goal == Order::Goal::Recipes ? tr("A matrix improves quants, most of all small ones.")
-                                             : tr("A fit calibrates its own, which is not saved."));
+    aboutImportance_->setText(order.calibrates ? tr("The matrix is made from the text, and saved.")
+                              : order.goal == Order::Goal::Recipes
+                                  ? tr("A matrix improves quants, most of all small ones.")
+                                  : tr("A fit calibrates its own, which is not saved."));
 }
 
 }  // namespace qs::ui

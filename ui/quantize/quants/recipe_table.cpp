@@ -35,8 +35,7 @@ RecipeTable::RecipeTable(Workbench& bench) : bench_(bench), table_(makeSmallTabl
 
 QString RecipeTable::character(const Preview& preview) {
     if (preview.kind == Preview::Kind::Source) return tr("What the quants are made from.");
-    if (preview.kind == Preview::Kind::Fit)
-        return tr("Each tensor has the type that loses least for its bytes.");
+    if (preview.kind == Preview::Kind::Fit) return tr("Types chosen by their measured effect.");
     const quantize::Recipe& recipe = *quantize::findRecipe(preview.plan.name);
     const double bits = quant::info(recipe.type).bitsPerWeight();
     if (recipe.name == "Q4_K_M") return tr("The usual choice: a good balance of size and quality.");
