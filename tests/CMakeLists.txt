@@ -55,6 +55,9 @@ target_link_libraries(write_golden_models PRIVATE qs_test_models)
 add_executable(make_model bench/make_model.cpp)
 target_link_libraries(make_model PRIVATE qs_test_models)
 
+add_executable(encode_bench bench/encode_bench.cpp)
+target_link_libraries(encode_bench PRIVATE qs_test_models)
+
 add_executable(sampler_bench bench/sampler_bench.cpp)
 target_link_libraries(sampler_bench PRIVATE qs_runtime)
 
