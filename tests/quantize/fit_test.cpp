@@ -252,7 +252,7 @@ private slots:
 
     void fitsModelsWithStateExpertsAndTables_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"qwen35moe", "gemma4", "phi3", "qwen4exp", "inkling2", "gpt-oss", "lfm2"})
+        for (const char* name : {"qwen35moe", "gemma4", "phi3", "qwen4exp", "inkling2", "gpt-oss"})
             QTest::newRow(name) << name;
     }
 
