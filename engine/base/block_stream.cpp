@@ -12,11 +12,13 @@ namespace {
 
 /// What disks accept as the offset, the size and the address of a direct transfer.
 constexpr size_t directAlignment = 4096;
+constexpr size_t blocksPerSync = 8;
 
 }  // namespace
 
 uint8_t* BlockStream::buffer(size_t index) {
-    if (!buffers_) buffers_.emplace(2 * blockBytes);
+    // A disk takes a few large pages much faster than a thousand small ones.
+    if (!buffers_) buffers_.emplace(2 * blockBytes).preferHugePages();
     return buffers_->data() + index % 2 * blockBytes;
 }
 
@@ -52,6 +54,16 @@ void BlockStream::awaitTransfer() {
     if (transfer_.valid()) transfer_.get();
 }
 
+void BlockStream::startSync() {
+    if (sync_.valid()) {
+        if (sync_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
+        sync_.get();
+    }
+    sync_ = std::async(std::launch::async, [this] {
+        if (fdatasync(file_.descriptor()) != 0) throw cannotWrite(file_.path());
+    });
+}
+
 void BlockStream::write(std::span<const uint8_t> bytes) {
     while (!bytes.empty()) {
         const size_t taken = std::min(bytes.size(), blockBytes - filled_);
@@ -61,6 +73,7 @@ void BlockStream::write(std::span<const uint8_t> bytes) {
         size_ = std::max(size_, position());
         if (filled_ < blockBytes) return;
         startTransfer(Direction::Write, {buffer(current_++), blockBytes}, start_);
+        if (current_ % blocksPerSync == 0) startSync();
         start_ += std::exchange(filled_, 0);
     }
 }
@@ -78,6 +91,7 @@ void BlockStream::seek(uint64_t position) {
 
 uint64_t BlockStream::flush() {
     writeRest();
+    if (sync_.valid()) sync_.get();
     buffers_.reset();
     return size_;
 }

@@ -34,6 +34,8 @@ private:
     void transfer(Direction direction, std::span<uint8_t> block, uint64_t offset);
     void startTransfer(Direction direction, std::span<uint8_t> block, uint64_t offset);
     void awaitTransfer();
+    /// Empties the disk's own cache meanwhile, or the last sync would wait for all of it.
+    void startSync();
     void writeRest();
 
     const UnnamedFile& file_;
@@ -43,6 +45,7 @@ private:
     uint64_t start_ = 0;  ///< and where it goes in the file.
     uint64_t size_ = 0;
     bool mayBypassCache_ = true;
+    std::future<void> sync_;
     /// Last, so that destruction waits for it before the buffers go.
     std::future<void> transfer_;
 };
