@@ -51,9 +51,13 @@ std::vector<quant::Type> candidatesOf(const Plan& plan, const PlannedTensor& ten
     const double fewestBits =
         keepsEightBits(tensor.name, plan.metadata.label("general.architecture")) ? 8 : 0;
     std::vector<quant::Type> types = tensor.choices();
+    // For these two types llama.cpp sums the inputs in halves, which those of ffn_down can overflow.
+    const auto mayOverflow = [&](quant::Type type) {
+        return (type == quant::Type::Q4_1 || type == quant::Type::Q5_1) && roleOf(tensor.name) == Role::Down;
+    };
     std::erase_if(types, [&](quant::Type type) {
         const double bits = quant::info(type).bitsPerWeight();
-        return type != tensor.sourceType && (bits >= ownBits || bits < fewestBits);
+        return type != tensor.sourceType && (bits >= ownBits || bits < fewestBits || mayOverflow(type));
     });
     return types;
 }

@@ -98,6 +98,8 @@ private slots:
             QVERIFY(size <= bytes && size > bytes * 98 / 100);
             QVERIFY(expectedDivergence(measured_, plan) < before);
             before = expectedDivergence(measured_, plan);
+            for (const char* down : {loud, quiet})
+                QVERIFY(tensorOf(plan, down).type != Type::Q4_1 && tensorOf(plan, down).type != Type::Q5_1);
         }
         const Plan whole = planFit(measured_, UINT64_MAX);
         QCOMPARE(whole.fileBytes(), largest);
