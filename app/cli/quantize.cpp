@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "base/units.h"
 #include "cli/engine_flags.h"
+#include "cli/file_plans.h"
 #include "cli/plan_report.h"
 #include "cli/terminal.h"
 #include "quantize/fit.h"
@@ -67,7 +68,8 @@ public:
     void run() override {
         const runtime::ContextOptions context = engine_.checked();
         const std::vector<const Recipe*> recipes = chosenRecipes();
-        const std::optional<uint64_t> size = chosenSize();
+        const std::optional<uint64_t> size =
+            size_.transform([](const std::string& text) { return sizeIn(text, "--size"); });
         quantize::PlanOptions options = {.importancePath = importancePath_};
         for (const std::string& text : overrides_) options.overrides.push_back(parseOverride(text));
 
@@ -108,14 +110,6 @@ private:
             throw UsageError(
                 "--text is for --size and --fit-gpu. For a recipe, give it to the imatrix command.");
         return recipes;
-    }
-
-    std::optional<uint64_t> chosenSize() const {
-        if (!size_) return std::nullopt;
-        const std::optional<uint64_t> bytes = parseBytes(*size_);
-        if (!bytes)
-            throw UsageError("--size takes bytes, or a size such as 4.5GB or 700MiB, not '{}'.", *size_);
-        return bytes;
     }
 
     fs::path pathOf(const gguf::File& file, std::string_view planName, size_t plans) const {

@@ -11,6 +11,7 @@
 #include "base/output_file.h"
 #include "base/system.h"
 #include "gguf/shard.h"
+#include "integrity/segments.h"
 #include "quantize/header.h"
 #include "quantize/transcoder.h"
 
@@ -199,6 +200,7 @@ private:
 std::vector<Written> writePlans(const gguf::File& source, const std::vector<Output>& outputs, int threads,
                                 const Progress& progress) {
     checkOutputs(source, outputs);
+    integrity::verifySegments(gguf::sourcesOf(source), progress);
     return Pass(source, outputs, progress)
         .run(threads > 0 ? std::min(threads, availableThreads()) : usableCores());
 }

@@ -2,6 +2,7 @@
 #include <QRegularExpression>
 
 #include "package/pack.h"
+#include "support/packages.h"
 #include "support/quantizing.h"
 #include "support/tiny_checkpoint.h"
 
@@ -132,6 +133,16 @@ private slots:
         QVERIFY(result["expected_kld"].toDouble() > 0);
         QVERIFY(fs::file_size(out) <= 900'000 && fs::file_size(out) > 850'000);
         QCOMPARE(gguf::File::open(out)->find("blk.0.attn_k.weight")->typeName, "Q8_0");
+    }
+
+    void namesACorruptSegment() {
+        const Scratch scratch;
+        QCOMPARE(runCli({"pack", source_, scratch / "package"}).status, 0);
+        // Between the places that opening samples.
+        flipByte(scratch / "package/tiny-F16.gguf.part1of1", 100'000);
+        const std::string manifest = scratch / "package/manifest.json";
+        QVERIFY(gguf::File::open(manifest)->problems().empty());
+        QVERIFY(fails(runCli({"quantize", manifest, scratch / "out.gguf", "Q4_0"}), 1, "part1of1"));
     }
 
     void usageIsToldFromFailure() {
