@@ -98,7 +98,8 @@ TaskMaker PackTool::taskMaker() {
                     numberText(static_cast<qint64>(segment.offset)), bytesText(segment.length)};
             }
         }
-        const QString segments = tr("%1 segments").arg(numberText(task.rows.size()));
+        const QString segments =
+            task.rows.size() == 1 ? tr("1 segment") : tr("%1 segments").arg(numberText(task.rows.size()));
         task.summary = joinFacts({fromUtf8(plan.manifest.modelId), segments});
         const Made made = copyOf(*from, plan.outputs.back().path, package::totalBytes(plan.outputs),
                                  joinFacts({segments, tr("verified")}));

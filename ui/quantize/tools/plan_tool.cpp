@@ -10,7 +10,7 @@ namespace {
 
 /// More would hold up typing in the form.
 constexpr int mostRows = 500;
-constexpr int longestCell = 28;
+constexpr int longestCell = 16;
 
 }  // namespace
 
