@@ -113,8 +113,9 @@ private slots:
             if (!matrices.contains(name))
                 matrices[name] = calibrate(gguf::File::open(familyFile(name)), text, chunksOf(4)).importance;
             const InputSums& sums = matrices[name].tensors.at(weight);
-            QVERIFY2(isNear(fingerprintOf(sums.squares), squares, 0.01), (name + ' ' + weight).c_str());
-            QVERIFY2(isNear(fingerprintOf(sums.counts), counts, 0.01), (name + ' ' + weight).c_str());
+            const std::string where = fmt::format("{} {}", name, weight);
+            QVERIFY2(isNear(fingerprintOf(sums.squares), squares, 0.01), where.c_str());
+            QVERIFY2(isNear(fingerprintOf(sums.counts), counts, 0.01), where.c_str());
         }
         QVERIFY(records.eof() && matrices.size() >= 4);
     }
