@@ -100,7 +100,7 @@ vk::Pipeline Device::Driver::pipeline(const Kernel& kernel) {
     const vk::UniqueShaderModule module =
         device->createShaderModuleUnique({.codeSize = code.size_bytes(), .pCode = code.data()});
     std::vector<vk::SpecializationMapEntry> entries(kernel.constants.size());
-    for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, 4 * id, 4};
+    for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = vk::SpecializationMapEntry{id, 4 * id, 4};
     const vk::SpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(),
                                            4 * entries.size(), kernel.constants.data()};
     vk::PipelineShaderStageCreateInfo stage{.stage = vk::ShaderStageFlagBits::eCompute,
