@@ -38,7 +38,8 @@ void Lineup::startPair(const ModelPtr& reference, const ModelPtr& variant) {
     followed_ = variant;
     revise([reference, variant](LineupDraft& draft, const Progress& progress) {
         draft.startFrom(variant, progress);
-        std::erase_if(draft.entries, [&](const Entry& entry) { return entry.model->path == reference->path; });
+        std::erase_if(draft.entries,
+                      [&](const Entry& entry) { return entry.model->path == reference->path; });
         draft.add({reference});
         draft.makeReference({reference});
         draft.selected = {variant};
