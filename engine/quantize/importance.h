@@ -43,8 +43,6 @@ std::string whyForeign(const Importance& importance, const gguf::File& model);
 /// Reads the GGUF form or the legacy one. Every value is then finite and not negative.
 Importance readImportance(const std::filesystem::path& path);
 Importance readImportance(const gguf::File& file);
-/// By the file's first bytes.
-bool isLegacyImportance(const std::filesystem::path& path);
 void writeImportance(const Importance& importance, const std::filesystem::path& path);
 /// About what the sums for a model take, in RAM or in a file.
 uint64_t importanceBytes(const gguf::File& model);

@@ -100,10 +100,6 @@ Importance readImportance(const std::filesystem::path& path) {
     return readImportance(*file);
 }
 
-bool isLegacyImportance(const std::filesystem::path& path) {
-    return gguf::File::open(path)->shard(0).isLegacyImatrix;
-}
-
 void writeImportance(const Importance& importance, const std::filesystem::path& path) {
     gguf::Metadata metadata;
     metadata.set("general.type", Value::scalar<std::string>("imatrix"));

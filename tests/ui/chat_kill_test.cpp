@@ -36,7 +36,8 @@ int chatForEver(const QString& model, const QString& name) {
     const auto report = [&](const char* event, int index) {
         const chats::Message& message = transcript.messageAt(index);
         std::cout << event << ' ' << message.id << ' '
-                  << QByteArray::fromStdString(message.text).toHex().data() << std::endl;
+                  << QByteArray::fromStdString(message.text).toHex().data() << '\n'
+                  << std::flush;
     };
     for (int turn = 0;; ++turn) {
         turnUntil([&] { return replier.canBegin() && window.findChild<ui::Archive*>()->isIdle(); });

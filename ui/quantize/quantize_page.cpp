@@ -28,7 +28,7 @@ constexpr int outputWidth = 20;  // In lines of text.
 bool isImportance(const std::filesystem::path& path) {
     if (!QFileInfo(fromPath(path)).isFile()) return false;
     try {
-        return quantize::isLegacyImportance(path) || gguf::File::open(path)->kind() == gguf::Kind::Imatrix;
+        return gguf::File::open(path)->kind() == gguf::Kind::Imatrix;
     } catch (const Error&) {
         return false;
     }
