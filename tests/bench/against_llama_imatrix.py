@@ -10,7 +10,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from against_llama_perplexity import seconds_of
+from against_llama_perplexity import add_run_flags, seconds_of
 
 
 def measure(args: argparse.Namespace, ours: bool) -> float:
@@ -26,11 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("--llama-imatrix", type=Path, required=True)
-    parser.add_argument("--cli", type=Path, default=Path("build/bin/quantscope-cli"))
-    parser.add_argument("--text", type=Path, default=Path("resources/sample-text.txt"))
-    parser.add_argument("--threads", type=int, required=True)
-    parser.add_argument("--chunks", type=int, default=10)
-    parser.add_argument("--rounds", type=int, default=5)
+    add_run_flags(parser)
     args = parser.parse_args()
 
     seconds: dict[bool, list[float]] = {True: [], False: []}

@@ -21,6 +21,14 @@ def seconds_of(command: list[object], cache: Path) -> float:
     return time.perf_counter() - start
 
 
+def add_run_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cli", type=Path, default=Path("build/bin/quantscope-cli"))
+    parser.add_argument("--text", type=Path, default=Path("resources/sample-text.txt"))
+    parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--chunks", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=5)
+
+
 def commands_of(args: argparse.Namespace, ours: bool, folder: Path) -> list[list[object]]:
     flags = ["-t", args.threads, "-c", 512, "--chunks", args.chunks, "-ngl", 0]
     if ours:
@@ -43,11 +51,7 @@ def main() -> None:
     parser.add_argument("reference", type=Path)
     parser.add_argument("variants", type=Path, nargs="+")
     parser.add_argument("--llama-perplexity", type=Path, required=True)
-    parser.add_argument("--cli", type=Path, default=Path("build/bin/quantscope-cli"))
-    parser.add_argument("--text", type=Path, default=Path("resources/sample-text.txt"))
-    parser.add_argument("--threads", type=int, required=True)
-    parser.add_argument("--chunks", type=int, default=10)
-    parser.add_argument("--rounds", type=int, default=5)
+    add_run_flags(parser)
     args = parser.parse_args()
 
     ours: list[tuple[float, int]] = []
